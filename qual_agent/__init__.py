@@ -1,0 +1,1 @@
+"""A robot that teaches itself readable rules, and turns them into skills."""

@@ -1,0 +1,3 @@
+from qual_agent.cli.main import main
+
+main()

@@ -1,0 +1,26 @@
+"""The entry point: gathers the commands, and turns a user's mistake into one line."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from qual_agent.cli import commands
+from qual_agent.errors import QualAgentError
+
+
+def build_app() -> typer.Typer:
+    """The program, with a command for each module of `commands`."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="A robot arm that teaches itself what it can do.")(lambda: None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.command(module.name)(importlib.import_module(f"{commands.__name__}.{module.name}").command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="qual-agent")
+    except QualAgentError as error:
+        sys.exit(f"Error: {error}")
