@@ -1,0 +1,44 @@
+# mypy: allow-untyped-calls
+"""How the nodes listen and publish: qualities of service, and what happens to a malformed message."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+from qual_agent.errors import QualAgentError
+
+RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# Hears every publisher, reliable or not.
+BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+
+DELIVERY_SECONDS = 1.0
+# A cause that quotes a changing value would otherwise be new, and logged, at every message.
+MOST_CAUSES_REPORTED = 5
+
+
+def listen(
+    node: Node, message_type: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile = RELIABLE
+) -> Subscription:
+    """Subscribe. A message for which `callback` raises a QualAgentError is dropped, and each cause is logged once."""
+    reported: set[str] = set()
+
+    def guarded(message: Any) -> None:
+        try:
+            callback(message)
+        except QualAgentError as error:
+            if str(error) not in reported and len(reported) < MOST_CAUSES_REPORTED:
+                reported.add(str(error))
+                node.get_logger().error(f"Dropping messages on {node.resolve_topic_name(topic)}: {error}")
+
+    return node.create_subscription(message_type, topic, guarded, qos)
+
+
+def deliver(publisher: Publisher) -> None:
+    """Wait until what was published has arrived, as a node must before it ends."""
+    publisher.wait_for_all_acked(Duration(seconds=DELIVERY_SECONDS))
