@@ -1,0 +1,1 @@
+"""Running an agent in a world, judging it, and keeping the results."""
