@@ -1,0 +1,183 @@
+"""Following one object by its colour and outline."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from qual_agent.perception.arrays import Floats, Mask, Picture
+from qual_agent.perception.clutter import Box, Clutter
+from qual_agent.perception.colour import Palette
+from qual_agent.perception.edges import Edges, borders, find_edges
+from qual_agent.perception.fit import Evidence, Fit, refine, search
+from qual_agent.perception.outline import Outline, Pose
+from qual_agent.perception.table import Table
+
+MOST_EDGES = 128
+MOST_CANDIDATES = 4
+LIGHT_CHANGE = 0.02  # The share by which the light changes before the palette is worked out again.
+SURVEY_EVERY_FRAMES = 8
+TRAVEL_RADII = 0.7  # How far around its last place an object is looked for before the whole frame is.
+LAYER_PIXELS, MOST_LAYERS = 2.0, 9  # A tall object's sides are modelled as a stack of outlines this far apart.
+# How far an edge may be from the outline: noise, and the error of an outline that was learned from one view.
+TOLERANCE_PIXELS, TOLERANCE_RADII = 1.0, 0.04
+# Without calibration, perspective changes an object's size.
+SMALLEST_SCALE, LARGEST_SCALE = 0.6, 1.6
+
+# What a fit must show to be believed. It takes more to claim that the object has jumped somewhere else.
+LEAST_GRIP, MOST_SPILL = 0.02, 0.15
+TO_FOLLOW, TO_FIND = (0.22, 0.55), (0.33, 0.7)  # The least coverage, and the least explained.
+CLEAR_FIT = 0.9  # With this much explained, no other pose is worth trying.
+
+# A shift below this is noise. Losing sight of some edges changes which of the pixels' errors are averaged.
+STILL_PIXELS, STILL_PIXELS_IF_COVERED = 0.25, 0.55
+COVERED = 0.85  # A coverage below this.
+
+
+class ColouredObject:
+    """Finds the object in each frame, or says that it cannot."""
+
+    def __init__(self, palette: Palette, outline: Outline, height: float, table: Table, *, rests: bool) -> None:
+        """An object that `rests` keeps exactly its place until it is seen to have moved."""
+        self.outline = outline
+        self.height = height
+        self._palette, self._table, self._rests = palette, table, rests
+        self._clutter: Clutter | None = None
+        self._last: Pose | None = None
+        self._blob = np.zeros(3)  # The centre and area of the object's pixels when it was last seen.
+        self._resting: Pose | None = None
+        self._was_covered = False  # At any time since it came to rest.
+        self._pixel_size = 1.0
+        self._frames = 0
+        self._gains: Floats = np.ones(3)
+        self._lit = palette.under(self._gains)
+        self._memo: tuple[tuple[int, int], Picture, Fit] | None = None  # A simulated still scene needs no new fit.
+
+    def start(self, example: Picture, pose: Pose) -> None:
+        """Take note of where the object is in the example. Everything else of its colour there is clutter."""
+        self._last = pose
+        self._clutter_of(example).survey(example, self._lit, self._box(pose, 0.0))
+
+    def locate(self, frame: Picture, gains: Floats) -> Pose | None:
+        """The object's pose, or None if too little of it shows to be sure."""
+        if np.abs(gains / self._gains - 1).max() > LIGHT_CHANGE:
+            self._gains, self._lit = gains, self._palette.under(gains)
+        fit = None
+        if self._last is not None:
+            fit = self._look(frame, self._box(self._last, TRAVEL_RADII), self._last)
+        self._frames += 1
+        if fit is None:
+            boxes = self._clutter_of(frame).survey(frame, self._lit, None)[:MOST_CANDIDATES]
+            fits = [self._look(frame, self._widen(box), None) for box in boxes]
+            fit = max(filter(None, fits), key=lambda fit: fit.score, default=None)
+        elif self._frames % SURVEY_EVERY_FRAMES == 0 and fit.coverage > COVERED and fit.explained > CLEAR_FIT:
+            self._clutter_of(frame).survey(frame, self._lit, self._box(fit.pose, 0.0))
+        if fit is None:
+            return None
+        self._last = self._settle(fit) if self._rests else fit.pose
+        return self._last
+
+    def _pixels(self, frame: Picture, box: Box) -> tuple[Picture, Mask, tuple[int, int]]:
+        """A part of the frame, the pixels there that may be the object's, and where that part begins."""
+        left, top = (min(max(side, 0), most - 1) for side, most in zip(box[:2], frame.shape[1::-1], strict=True))
+        window = frame[top : max(box[3], top + 1), left : max(box[2], left + 1)]
+        inside = (left, top, left + window.shape[1], top + window.shape[0])
+        return window, self._clutter_of(frame).remove_from(self._lit.select(window), inside), (left, top)
+
+    def _look(self, frame: Picture, box: Box, last: Pose | None) -> Fit | None:
+        """The believable fit to what has the object's colour in one part of the frame, if there is one."""
+        window, mask, origin = self._pixels(frame, box)
+        if self._memo is not None and self._memo[0] == origin and np.array_equal(self._memo[1], window):
+            return self._memo[2]
+        x, y, width, height = cv2.boundingRect(mask)
+        if width and (min(x, y) == 0 or x + width == mask.shape[1] or y + height == mask.shape[0]):
+            more = min(box[2] - box[0], box[3] - box[1]) // 2  # The window may have cut the object in two.
+            window, mask, origin = self._pixels(frame, (box[0] - more, box[1] - more, box[2] + more, box[3] + more))
+        if not (pieces := borders(mask, origin)):
+            return None
+        edges = find_edges(frame, pieces, self._lit, np.array(cv2.mean(window, mask)[:3]), MOST_EDGES)
+        if len(edges.pixels) < 4:
+            return None
+        moments = cv2.moments(mask, binaryImage=True)
+        middle = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + origin
+        pixel_size = self._table.pixel_size(middle)
+        blob = np.append(self._table.to_table(middle)[0], moments["m00"] * pixel_size**2)
+        evidence = self._on_table(edges, pixel_size)
+        fit = self._best_fit(evidence, blob, last)
+        follows = last is not None and math.dist(last.centre, fit.pose.centre) < TRAVEL_RADII * self.outline.radius
+        coverage, explained = TO_FOLLOW if follows else TO_FIND
+        if fit.grip < LEAST_GRIP or fit.spill > MOST_SPILL or fit.coverage < coverage or fit.explained < explained:
+            return None
+        self._blob, self._pixel_size, self._memo = blob, pixel_size, (origin, window.copy(), fit)
+        return fit
+
+    def _best_fit(self, evidence: Evidence, blob: Floats, last: Pose | None) -> Fit:
+        fits = []
+        if last is not None:
+            if abs(blob[2] - self._blob[2]) < 0.1 * blob[2]:  # As much of it shows as before: it moved with its pixels.
+                last = replace(last, x=last.x + blob[0] - self._blob[0], y=last.y + blob[1] - self._blob[1])
+            fits.append(refine(self.outline, evidence, last))
+        if not fits or fits[0].explained < CLEAR_FIT or fits[0].strays > 0.03 or fits[0].grip < LEAST_GRIP:
+            scale = self._last.scale if self._last else 1.0
+            fits += [refine(self.outline, evidence, pose) for pose in search(self.outline, evidence, scale)]
+        # Where a half-hidden outline fits in two ways, the one that needs no jump is right.
+        best = max(fits, key=lambda fit: fit.score + (0.03 if last and fit is fits[0] else 0))
+        if not self._table.calibrated and best.score < CLEAR_FIT and evidence.trust.mean() > 0.7:
+            best = max(best, self._rescaled(evidence, blob, best), key=lambda fit: fit.score)
+        return best
+
+    def _rescaled(self, evidence: Evidence, blob: Floats, fit: Fit) -> Fit:
+        """The fit at another size, if all of the outline is then seen. Less would pass for a smaller object."""
+        start = Pose(blob[0], blob[1], fit.pose.angle, float(np.sqrt(blob[2] / self.outline.area)))
+        other = refine(self.outline, evidence, start, rescale=True)
+        whole = other.explained > CLEAR_FIT and other.coverage > 0.7
+        return other if whole and SMALLEST_SCALE < other.pose.scale < LARGEST_SCALE else fit
+
+    def _on_table(self, edges: Edges, pixel_size: float) -> Evidence:
+        outwards = edges.tangents[0, ::-1] * (-1, 1)
+        mapped = self._table.to_table(
+            np.vstack([edges.pixels, edges.pixels + edges.tangents, edges.pixels[0] + outwards])
+        )
+        places, count = mapped[: len(edges.pixels)], len(edges.pixels)
+        tangents = (mapped[count:-1] - places) @ (1, 1j)
+        # A calibrated table is the mirror image of the picture, whose y runs down.
+        side = np.sign((((mapped[-1] - places[0]) @ (1, 1j)) * tangents[0].conjugate()).imag)
+        ends = self._table.lift(places[:1], np.array([0, self.height]))
+        sweep = float(np.hypot(*(ends[-1, 0] - ends[0, 0]))) / pixel_size
+        layers = min(1 + math.ceil(sweep / LAYER_PIXELS), MOST_LAYERS)
+        return Evidence(
+            self._table.lift(places, self.height * (1 - np.arange(layers) / max(layers - 1, 1))) @ (1, 1j),
+            1j * side * tangents / (np.abs(tangents) + 1e-12),
+            edges.trust,
+            edges.pieces,
+            spacing=1.1 * edges.spacing * pixel_size,  # A step along a border is diagonal now and then.
+            tolerance=max(TOLERANCE_PIXELS * pixel_size, TOLERANCE_RADII * self.outline.radius),
+        )
+
+    def _settle(self, fit: Fit) -> Pose:
+        self._was_covered |= fit.coverage < COVERED
+        still = (STILL_PIXELS_IF_COVERED if self._was_covered else STILL_PIXELS) * self._pixel_size
+        if self._resting is not None and math.dist(fit.pose.centre, self._resting.centre) < still:
+            return replace(fit.pose, x=self._resting.x, y=self._resting.y)
+        self._resting, self._was_covered = fit.pose, fit.coverage < COVERED
+        return fit.pose
+
+    def _box(self, pose: Pose, margin_radii: float) -> Box:
+        reach = self.outline.radius * pose.scale * (1 + margin_radii)
+        corners = pose.centre + reach * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
+        pixels = np.vstack([self._table.to_pixels(corners, height) for height in {0.0, self.height}])
+        (left, top), (right, bottom) = pixels.min(axis=0), pixels.max(axis=0)
+        return int(left) - 2, int(top) - 2, int(right) + 3, int(bottom) + 3
+
+    def _widen(self, box: Box) -> Box:
+        """The part of the frame that holds all of the object, if what is in `box` is a piece of it."""
+        middle = self._table.to_table(np.array([(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]))
+        x, y = self._table.lift(middle, np.array([self.height / 2]))[0, 0]
+        return self._box(Pose(x, y), TRAVEL_RADII)
+
+    def _clutter_of(self, frame: Picture) -> Clutter:
+        if self._clutter is None:
+            pixel_size = self._table.pixel_size(np.array(frame.shape[1::-1]) / 2)
+            self._clutter = Clutter(frame.shape, np.sqrt(self.outline.area) / pixel_size)
+        return self._clutter

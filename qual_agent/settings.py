@@ -1,0 +1,40 @@
+"""The base of settings that people write by hand."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from qual_agent.errors import suggestion
+
+
+class Settings(BaseModel):
+    """Refuses numbers that are not finite, and a misspelt key with the nearest right one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f'there is no setting "{key}". {suggestion(str(key), cls.model_fields)}')
+        return given
+
+
+def _in_order(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] >= ends[1]:
+        raise ValueError("give the lower end first")
+    return ends
+
+
+Span = Annotated[tuple[float, float], AfterValidator(_in_order)]
+
+
+class Area(Settings):
+    """A rectangle on the table."""
+
+    x: Span = Field(description="Lowest and highest x.")
+    y: Span = Field(description="Lowest and highest y.")
+
+    def holds(self, x: float, y: float, margin: float = 0.0) -> bool:
+        return self.x[0] - margin <= x <= self.x[1] + margin and self.y[0] - margin <= y <= self.y[1] + margin
