@@ -1,0 +1,138 @@
+# mypy: allow-untyped-calls
+"""The motor node: the only thing that talks to the arm, and the place where its limits are enforced."""
+
+import math
+
+from geometry_msgs.msg import PointStamped
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, String
+from std_srvs.srv import SetBool
+
+from qual_agent.files import read_bytes
+from qual_agent.motor.drive import STALE_SECONDS, TICK_SECONDS, Drive
+from qual_agent.motor.settings import MotorSettings
+from qual_agent.ros.arm_output import ArmOutput
+from qual_agent.ros.configured import declare_config, timeout_clock
+from qual_agent.ros.lifecycle import SelfStartingNode
+from qual_agent.ros.named_values import NANOSECONDS, read_command, read_observation
+from qual_agent.ros.parameters import declare_settings
+from qual_agent.ros.running import run_node
+from qual_agent.ros.topics import LATCHED, LATCHED_WHILE_ALIVE, RELIABLE, deliver, listen
+
+
+class MotorNode(SelfStartingNode):
+    def __init__(self) -> None:
+        super().__init__("motor")
+        about = ParameterDescriptor(description="Start enabled. Only for simulated arms.", read_only=True)
+        self.starts_enabled = self.declare_parameter("enabled", False, about).value
+        self.settings = settings = declare_settings(
+            self, MotorSettings, declare_config(self).motor.model_dump(exclude_unset=True)
+        )
+        self.drive = Drive(settings)
+        self.clock = timeout_clock(self)
+        self.obstacle: str | None = None
+
+        self.output = ArmOutput(self, settings)
+        self.ready = self.create_publisher(Bool, "motor_ready", LATCHED_WHILE_ALIVE)
+        self.status = self.create_publisher(String, "motor_status", LATCHED)
+        self.hands = self.create_publisher(PointStamped, "hand", RELIABLE)
+        listen(self, JointState, "command", self.on_command)
+        listen(self, Bool, "stop", self.on_stop)
+        listen(self, String, "request", self.on_request, LATCHED)
+        self.create_service(SetBool, "enable", self.on_enable)
+        if settings.needs_camera:
+            listen(self, JointState, "observation", self.on_observation)
+        if settings.joints:
+            listen(self, JointState, settings.joint_states, self.on_joint_states, qos_profile_sensor_data)
+        if settings.tip is not None and settings.urdf is not None:
+            self.on_description(String(data=read_bytes(settings.urdf).decode("utf-8-sig", "replace")))
+        elif settings.tip is not None:
+            listen(self, String, settings.robot_description, self.on_description, LATCHED)
+        self.timer = self.create_timer(
+            TICK_SECONDS if self.drive.streams else STALE_SECONDS, self.tick, clock=self.clock
+        )
+        self.update()
+        self.autostart()
+
+    def activated(self) -> None:
+        self.drive.enabled = self.starts_enabled
+        self.update()
+
+    def deactivated(self) -> None:
+        self.drive.enabled = False
+        self.update()
+        for publisher in (*self.output.publishers, self.ready):
+            deliver(publisher)
+
+    def on_command(self, message: JointState) -> None:
+        self.drive.cancel()  # A command that cannot be used still ends the one before it.
+        try:
+            self.drive.command(read_command(message), self.now())
+        finally:
+            self.update()
+        if not self.drive.streams:
+            self.timer.reset()
+
+    def on_stop(self, message: Bool) -> None:
+        self.drive.stopped = message.data
+        self.update()
+
+    def on_request(self, message: String) -> None:
+        self.drive.request = message.data
+        self.update()
+
+    def on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        self.drive.enabled = request.data and self.active
+        self.update()
+        response.success = self.drive.enabled == request.data
+        response.message = self.describe() if self.active else "The motor node is not active."
+        return response
+
+    def on_observation(self, message: JointState) -> None:
+        if math.isfinite(read_observation(message).get("h_x", math.nan)):
+            self.drive.see_hand(self.now())
+
+    def on_joint_states(self, message: JointState) -> None:
+        if len(message.position):  # A message may carry only velocities or efforts.
+            self.drive.joints.update(read_observation(message), self.now())
+
+    def on_description(self, message: String) -> None:
+        from qual_agent.motor.jointed import JointedArm  # Only a jointed arm needs Pinocchio.
+
+        if self.drive.arm is None:
+            self.drive.arm = JointedArm(self.settings, message.data)
+
+    def tick(self) -> None:
+        self.update()
+        if (hand := self.drive.hand(self.now())) is not None:
+            message = PointStamped()
+            message.header.stamp, message.header.frame_id = self.get_clock().now().to_msg(), self.settings.base or ""
+            message.point.x, message.point.y, message.point.z = hand.tolist()
+            self.hands.publish(message)
+
+    def update(self) -> None:
+        now = self.now()
+        if (setpoint := self.drive.update(now)) is not None:
+            self.output.send(setpoint)
+        if (obstacle := self.drive.obstacle(now)) != self.obstacle:
+            self.obstacle = obstacle
+            self.ready.publish(Bool(data=not obstacle))
+            self.status.publish(String(data=obstacle))
+            if self.active:
+                self.get_logger().info(self.describe())
+
+    def describe(self) -> str:
+        return f"The arm holds still: {self.obstacle}" if self.obstacle else "The arm may move."
+
+    def now(self) -> float:
+        return float(self.clock.now().nanoseconds / NANOSECONDS)
+
+
+def main() -> None:
+    run_node(MotorNode)
+
+
+if __name__ == "__main__":
+    main()

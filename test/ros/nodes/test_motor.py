@@ -1,0 +1,37 @@
+import pytest
+
+pytestmark = pytest.mark.needs("rclpy")
+
+
+def command(**values):
+    from sensor_msgs.msg import JointState
+
+    return JointState(name=list(values), effort=[float(value) for value in values.values()])
+
+
+def test_with_no_parameters_it_waits_to_be_enabled_then_clamps_rests_and_falls_silent(ros):
+    from sensor_msgs.msg import JointState
+    from std_msgs.msg import Float64MultiArray
+    from std_srvs.srv import SetBool
+
+    ros.start("motor")
+    heard, commands = ros.listen(Float64MultiArray, "arm/commands"), ros.publisher(JointState, "command")
+    commands.publish(command(u_x=100, u_y=100))
+    ros.spin(0.3)
+    assert not heard
+    assert ros.call(SetBool, "enable", data=True).success
+    commands.publish(command(u_y=-120, u_x=1e9))
+    ros.wait_for(lambda: len(heard) == 2)
+    ros.spin(0.5)
+    assert [list(message.data) for message in heard] == [[500, -120], [0, 0]]
+
+
+def test_any_motors_can_be_given_as_parameters_and_sent_one_topic_a_joint(ros):
+    from sensor_msgs.msg import JointState
+    from std_msgs.msg import Float64
+
+    ros.start("motor", enabled=True, output="joints", motors={"valve": [1, 5, 2]})
+    heard, commands = ros.listen(Float64, "arm/valve/command"), ros.publisher(JointState, "command")
+    ros.wait_for(lambda: heard, repeat=lambda: commands.publish(command(valve=9)))
+    ros.wait_for(lambda: heard[-1].data == 2)
+    assert heard[0].data == 5

@@ -1,0 +1,77 @@
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from qual_agent.config import SIMULATED_BLOCK, SIMULATED_HAND, SIMULATED_TRAY
+
+pytestmark = pytest.mark.needs("rclpy")
+
+
+def simulated_frame(block=True):
+    frame = np.full((240, 320, 3), SIMULATED_TRAY[::-1], np.uint8)
+    frame[110:130, 150:170] = SIMULATED_HAND[::-1]
+    if block:
+        frame[88:112, 196:220] = SIMULATED_BLOCK[::-1]
+    return frame
+
+
+def image(frame, seconds):
+    from std_msgs.msg import Header
+
+    from qual_agent.ros.images import image_message
+    from qual_agent.ros.named_values import to_stamp
+
+    return image_message(frame, Header(stamp=to_stamp(seconds)))
+
+
+def values(message):
+    return dict(zip(message.name, message.position, strict=True))
+
+
+def test_with_no_parameters_each_new_frame_gets_one_observation_with_its_stamp(ros):
+    from sensor_msgs.msg import Image, JointState
+
+    node = ros.start("perception")
+    heard, camera = ros.listen(JointState, "observation"), ros.publisher(Image, "image")
+    ros.wait_for(lambda: heard, repeat=lambda: camera.publish(image(simulated_frame(), 0)))
+    assert heard[0].header.stamp.sec > 0, "a frame with no stamp is stamped on arrival"
+    expected = {
+        "h_x": 0,
+        "h_y": 0.15,
+        "h_a": 1,
+        "b_x": 0.119,
+        "b_y": 0.2,
+        "b_a": 1,
+        "c_x": -0.119,
+        "c_y": -0.05,
+        "d": 0.064,
+    }
+    assert values(heard[0]) == pytest.approx(expected, abs=0.001)
+
+    broken = image(simulated_frame(), 2)
+    broken.height = 999
+    for message in (image(simulated_frame(), 1), image(simulated_frame(), 1), broken, broken):
+        camera.publish(message)
+        ros.spin(0.05)
+    ros.wait_for(
+        lambda: heard[-1].header.stamp.sec == 3, repeat=lambda: camera.publish(image(simulated_frame(False), 3))
+    )
+    assert [message.header.stamp.sec for message in heard if message.header.stamp.sec < 9] == [1, 3]
+    assert values(heard[-1])["b_a"] == 0
+    assert math.isnan(values(heard[-1])["d"])
+    assert node.output.count("Dropping") == 1
+
+
+def test_a_best_effort_compressed_camera_is_heard_and_the_debug_image_shows_it(ros):
+    from rclpy.qos import qos_profile_sensor_data
+    from sensor_msgs.msg import CompressedImage, Image, JointState
+
+    ros.start("perception", topic="camera/compressed")
+    heard, debug = ros.listen(JointState, "observation"), ros.listen(Image, "debug_image")
+    camera = ros.publisher(CompressedImage, "camera/compressed", qos_profile_sensor_data)
+    message = CompressedImage(format="jpeg", data=cv2.imencode(".jpg", simulated_frame())[1].tobytes())
+    ros.wait_for(lambda: heard and debug, repeat=lambda: camera.publish(message))
+    assert values(heard[0])["b_x"] == pytest.approx(0.119, abs=0.002)
+    assert (debug[0].width, debug[0].height) == (320, 240)
