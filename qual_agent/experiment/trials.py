@@ -16,6 +16,7 @@ CLEARANCE = 0.02
 MOVED = 0.005
 """Metres. A block that has gone this far has been hit."""
 TRIAL_STEPS = 300
+OUT_OF_TIME = "ran out of time"
 TRIALS, RENDERED_TRIALS = 200, 50
 """How many trials a success rate rests on: fewer where each step renders a frame."""
 MOST_DRAWS = 10_000
@@ -104,10 +105,18 @@ def judge(trial: Trial, poses: Poses, steps: int) -> tuple[bool, str] | None:
             x, y = trial.direction.value
             won = (now.x - start.x) * x + (now.y - start.y) * y >= moved * math.cos(math.radians(45))
             return won, "hit the right way" if won else "hit the wrong way"
-    return (False, "ran out of time") if steps >= TRIAL_STEPS else None
+    return (False, OUT_OF_TIME) if steps >= TRIAL_STEPS else None
 
 
 def success_rate(outcomes: Iterable[Outcome], regime: Regime) -> float | None:
     """The fraction won, or None if there was no trial of the regime."""
     wins = [outcome.won for outcome in outcomes if outcome.trial.regime == regime]
     return sum(wins) / len(wins) if wins else None
+
+
+def confidence_interval(wins: int, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a success rate. It stays honest at 0% and 100%."""
+    from scipy.stats import binomtest  # slow to import, and wanted only once a run is over
+
+    low, high = binomtest(wins, trials).proportion_ci(method="wilson")
+    return float(low), float(high)

@@ -10,7 +10,7 @@ Command = Mapping[str, float]
 Motors = Mapping[str, tuple[float, float] | tuple[float, float, float]]
 
 
-class World(Protocol):
+class Robot(Protocol):
     """Something with motors and variables, named as `Agent` takes them."""
 
     @property
@@ -22,11 +22,24 @@ class World(Protocol):
     @property
     def nominal(self) -> Sequence[str]: ...
 
+
+class World(Robot, Protocol):
+    """A robot that an agent can drive."""
+
     def observe(self) -> Observation:
         """What the agent senses now. Call it once a step: a noisy world draws its noise here."""
 
     def step(self, command: Command) -> None:
         """Hold a command for one period."""
+
+
+class EpisodicWorld(World, Protocol):
+    """A world that comes to an end now and then, and has to be started again."""
+
+    @property
+    def ended(self) -> bool: ...
+
+    def reset(self) -> None: ...
 
 
 def rest_command(motors: Motors) -> dict[str, float]:

@@ -1,0 +1,30 @@
+"""The closing words of a run: how well the agent did, and what it knows."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from qual_agent.experiment.records import Result
+from qual_agent.experiment.trials import REGIMES, confidence_interval
+
+MAIN_RULES = 10
+"""As many as fit on a screen, with the rates."""
+
+
+def rate_line(regime: str, rate: float, trials: int) -> str:
+    wins = round(rate * trials)
+    low, high = confidence_interval(wins, trials)
+    return f"{regime.capitalize()} trials won: {rate:.1%} ({wins} of {trials}; 95% interval {low:.1%} to {high:.1%})"
+
+
+def summary(result: Result, rules: Sequence[object], folder: Path) -> Iterator[str]:
+    """The lines that end `learn` and `demo`. `rules` are the agent's, most useful first."""
+    yield ""
+    yield f"After {result.steps:,} steps, in {result.wall_seconds:.0f} s:"
+    for regime in REGIMES:
+        if (rate := getattr(result, regime)) is not None:
+            yield f"  {rate_line(regime, rate, result.trials)}"
+    yield ""
+    yield f"Main rules ({min(len(rules), MAIN_RULES)} of {len(rules)}):" if rules else "It has found no rules yet."
+    yield from (f"  {rule}" for rule in rules[:MAIN_RULES])
+    yield ""
+    yield f"The agent and its records are in {folder}"

@@ -1,0 +1,1 @@
+"""Recorded runs, as the observations and commands that an agent can watch."""

@@ -1,0 +1,89 @@
+"""A recording, with what an agent needs to be told about the robot that made it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from qual_agent.errors import FileError, InputError, suggestion
+from qual_agent.recordings.survey import survey
+from qual_agent.recordings.table import read_table
+from qual_agent.recordings.timeline import Entry, Step, steps_of
+from qual_agent.worlds.description import DIMENSIONS, JOINTS
+from qual_agent.worlds.world import Motors, rest_command
+
+BAG_FILES = (".mcap", ".db3")
+
+
+class Recording:
+    """A bag or a CSV file. It is read afresh for each pass and never held, so its length costs no memory.
+
+    Each of `motors` is NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:REST. What is not given comes from the recording: a
+    motor's range is the one that was used, and variables that are only ever 0 or 1 are nominal.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        motors: Sequence[str] = (),
+        nominal: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        period: float | None = None,
+        namespace: str | None = None,
+    ) -> None:
+        if period is not None and not period > 0:
+            raise InputError(f"The period is in seconds and must be above 0, unlike {period}")
+        if not path.is_file() and not (path / "metadata.yaml").is_file():
+            raise FileError(f"{path} is neither a file nor a bag's folder, which has a metadata.yaml")
+        given = dict(map(_parse_motor, motors))
+        self._path, self._namespace, self._ignore = path, namespace, ignore
+        self._motor_columns, self._row_period = list(given or JOINTS), period or DIMENSIONS.period
+
+        found = survey(self._entries())
+        for names, known, what in ((given, found.motors, "motor"), (nominal, found.variables, "variable")):
+            if unknown := [name for name in names if name not in known]:
+                raise InputError(f'{path} has no {what} "{unknown[0]}". {suggestion(unknown[0], known)}')
+        self.motors: Motors = {name: _range(name, given.get(name), used) for name, used in found.motors.items()}
+        self.nominal = [name for name in found.variables if name in (nominal or found.flags)]
+        self.continuous = [name for name in found.variables if name not in self.nominal]
+        self.period = period or found.period
+        self.length = sum(1 for _ in self.steps())
+        if not self.length:
+            raise InputError(f"In {path}, no command is stamped near the time of an observation")
+
+    def steps(self) -> Iterator[Step]:
+        """The steps, in order. A motor that a command leaves out was at rest."""
+        rest = rest_command(self.motors)
+        return (step._replace(command={**rest, **step.command}) for step in steps_of(self._entries(), self.period))
+
+    def _entries(self) -> Iterator[Entry]:
+        if self._path.is_dir() or self._path.suffix in BAG_FILES:
+            from qual_agent.recordings.bag import read_bag  # CSV files need no extra
+
+            return read_bag(self._path, self._namespace, self._ignore)
+        return read_table(self._path, self._motor_columns, self._row_period, self._ignore)
+
+
+def _parse_motor(text: str) -> tuple[str, tuple[float, ...] | None]:
+    name, _, span = text.partition("=")
+    try:
+        numbers = tuple(map(float, span.split(":"))) if span else None
+    except ValueError:
+        numbers = ()
+    if numbers is not None and len(numbers) not in (2, 3):
+        raise InputError(f'A motor is NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:REST, such as u_x=-500:500, unlike "{text}"')
+    return name, numbers
+
+
+def _range(
+    name: str, given: tuple[float, ...] | None, used: tuple[float, float]
+) -> tuple[float, float] | tuple[float, float, float]:
+    low, high, *rest = given or used
+    if used[0] < low or used[1] > high:
+        raise InputError(
+            f'"{name}" was commanded from {used[0]:g} to {used[1]:g}, which is outside {low:g} to {high:g}'
+        )
+    if low == high or not (rest or low <= 0 <= high):
+        raise InputError(
+            f'"{name}" goes from {low:g} to {high:g}. Give its range and where it rests: --motor {name}=LOW:HIGH:REST'
+        )
+    return (low, high, rest[0]) if rest else (low, high)
