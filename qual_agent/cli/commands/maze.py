@@ -1,0 +1,78 @@
+"""qual-agent maze: the visual learner finds its way out of a maze whose cells it knows only by their pictures."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from typer import Option
+
+from qual_agent.cli.commands.learn import MOST_SEED
+from qual_agent.errors import FileError
+
+Item = TypeVar("Item")
+
+LEARNER, POLICY, FEATURES, RESULT = "visual.json", "policy.png", "features.png", "maze.json"
+TEST_VIEWS = 20  # of each cell
+MOST_STEPS = 150_000  # within the learner's memory
+
+
+class Criterion(StrEnum):
+    Q_UPDATES = "q-updates"
+    SEQUENCES = "sequences"
+
+
+STEPS = {Criterion.Q_UPDATES: 2_500, Criterion.SEQUENCES: 45_000}
+
+
+def command(
+    criterion: Annotated[Criterion, Option(help="How an aliased class is found.")] = Criterion.Q_UPDATES,
+    steps: Annotated[
+        int | None, Option(min=1, max=MOST_STEPS, help="Interactions.  [default: 2,500, or 45,000 for sequences]")
+    ] = None,
+    pictures: Annotated[Path | None, Option(metavar="DIR", help="Your own pictures.  [default: generated]")] = None,
+    slip: Annotated[float, Option(min=0, max=1, help="The chance that a move goes another way.")] = 0.0,
+    seed: Annotated[int, Option(min=0, max=MOST_SEED, help="One seed gives one maze and one result.")] = 0,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The run folder.  [default: a new one in runs/]")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
+) -> None:
+    """Learn visual classes in a 54-cell maze, and draw the policy and the selected features."""
+    from qual_agent.cli.progress import Display
+    from qual_agent.experiment.run_folder import fresh_folder
+    from qual_agent.files import write_atomically
+    from qual_agent.report.maze import draw_features, draw_policy
+    from qual_agent.visual import VisualLearner
+    from qual_agent.worlds.maze import COLUMNS, MOVES, ROWS, Maze
+    from qual_agent.worlds.maze_pictures import read_pictures
+
+    maze = Maze(read_pictures(pictures, ROWS * COLUMNS) if pictures else None, layout=seed, slip=slip)
+    folder, steps = out or fresh_folder("maze"), steps or STEPS[criterion]
+    for file in (folder / name for name in (LEARNER, POLICY, FEATURES, RESULT)):
+        if file.exists() and not overwrite:
+            raise FileError(f"{file} is from an earlier run. Choose another folder, or add --overwrite.")
+    learner = VisualLearner(n_actions=len(MOVES), seed=seed)
+    if not (folder / LEARNER).exists():
+        learner.save(folder / LEARNER)  # a folder that cannot be written is best found out before the run
+
+    with Display() as display:
+        display.begin("Interactions", steps)
+        if criterion is Criterion.SEQUENCES:
+            learner.learn(maze, steps, q_updates=False, progress=display.update)
+        else:
+            learner.fit(_counted(maze.wander(steps, seed), display.update))
+        learner.save(folder / LEARNER)
+        survey = maze.survey(learner.act, TEST_VIEWS, seed)
+        optimal = maze.accuracy(survey)
+        result = {"criterion": criterion, "steps": steps, "classes": learner.n_classes, "optimal": optimal}
+        write_atomically(folder / RESULT, json.dumps(result, indent=2) + "\n")
+        write_atomically(folder / POLICY, draw_policy(maze, survey))
+        write_atomically(folder / FEATURES, draw_features(maze, learner))
+        display.say(f"Classes: {learner.n_classes}. The optimal action on {optimal:.1%} of views never seen.")
+        display.say(f"In {folder}: {POLICY}, {FEATURES}, {LEARNER}, {RESULT}")
+
+
+def _counted(items: Iterable[Item], tell: Callable[[int], None]) -> Iterator[Item]:
+    for count, item in enumerate(items, 1):
+        yield item
+        tell(count)
