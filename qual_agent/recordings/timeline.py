@@ -1,6 +1,8 @@
 """From things recorded at their own times to the evenly spaced steps that an agent takes."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -37,36 +39,46 @@ class Step(NamedTuple):
     """Whether something unknown happened since the step before."""
 
 
+@dataclass
+class _Span:
+    """The time from one observation that is taken to the next."""
+
+    observation: Entry
+    command: Entry | None
+    periods: float = 0.0
+    """How long it lasted, or 0 if an interrupt or the end of the recording cut it short."""
+
+
 def steps_of(entries: Iterable[Entry], period: float) -> Iterator[Step]:
-    """Pair each observation with the command that followed it, or else with one that still held."""
+    """Pair each observation with the command that was in force for most of the period after it."""
     interrupted = True
-    for (observation, command, changed), wait in _spans(entries, period):
-        interrupted |= changed
-        if command is None or abs(command.time - observation.time) > LONGEST_GAP * period:
+    for span in _spans(entries, period):
+        if span.command is None or abs(span.command.time - span.observation.time) > LONGEST_GAP * period:
             interrupted = True
             continue
-        yield Step(observation.values, command.values, interrupted)
-        interrupted = not 0 < wait < LONGEST_GAP
-        if not interrupted and wait > LOST_AFTER:
-            yield from [Step({}, command.values, False)] * (round(wait) - 1)
+        yield Step(span.observation.values, span.command.values, interrupted)
+        interrupted = not 0 < span.periods < LONGEST_GAP
+        if not interrupted and span.periods > LOST_AFTER:
+            yield from [Step({}, span.command.values, False)] * (round(span.periods) - 1)
 
 
-def _spans(entries: Iterable[Entry], period: float) -> Iterator[tuple[tuple[Entry, Entry | None, bool], float]]:
-    """Each observation taken, its command and whether an interrupt came before it; and the periods until the next."""
-    taken: Entry | None = None
+def _spans(entries: Iterable[Entry], period: float) -> Iterator[_Span]:
+    span: _Span | None = None
     command: Entry | None = None
-    interrupt_before = interrupt_since = False
-    due = 0.0
+    interrupted, due = False, -math.inf
     for entry in entries:
         if entry.kind is Kind.INTERRUPT:
-            interrupt_since = True
+            interrupted = True
         elif entry.kind is Kind.COMMAND:
             command = entry
-        elif taken is None or not taken.time <= entry.time < due - (1 - EARLIEST) * period:
-            if taken is not None:
-                yield (taken, command, interrupt_before), (entry.time - taken.time) / period
+            if span and entry.time < span.observation.time + period / 2:
+                span.command = command
+        elif not span or not span.observation.time <= entry.time < due - (1 - EARLIEST) * period:
+            if span:
+                span.periods = 0.0 if interrupted else (entry.time - span.observation.time) / period
+                yield span
             # Keeping to a beat makes 30 Hz give 20 Hz on average, where waiting a period each time would give 15.
             due = due + period if abs(entry.time - due) < period / 2 else entry.time + period
-            taken, interrupt_before, interrupt_since = entry, interrupt_since, False
-    if taken is not None:
-        yield (taken, command, interrupt_before), 0.0
+            span, interrupted = _Span(entry, command), False
+    if span:
+        yield span
