@@ -8,7 +8,7 @@ from pathlib import Path
 from qual_agent.cli.progress import Display
 from qual_agent.cli.sources import Source
 from qual_agent.cli.stopping import deferred_signals
-from qual_agent.cli.summary import summary
+from qual_agent.cli.summary import introduction, summary
 from qual_agent.errors import QualAgentError
 from qual_agent.experiment.curve import CURVE_TRIALS, curve_point, is_checkpoint
 from qual_agent.experiment.loop import attempts, run_trials
@@ -46,6 +46,7 @@ class LearningRun:
             self._display.say(line)
 
     def _learn(self, steps: int) -> None:
+        self._display.say(introduction(self._agent))
         self._display.begin("Learning", steps)
         self._checkpoint()
         told, saved_at = len(self._agent.discoveries), time.monotonic()

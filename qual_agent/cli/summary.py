@@ -1,13 +1,25 @@
-"""The closing words of a run: how well the agent did, and what it knows."""
+"""The opening and closing words of a run: what the agent was told, how well it did, and what it knows."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qual_agent.experiment.records import Result
 from qual_agent.experiment.trials import REGIMES, confidence_interval
 
+if TYPE_CHECKING:
+    from qual_agent.learner.agent import Agent
+
 MAIN_RULES = 10
 """As many as fit on a screen, with the rates."""
+
+
+def introduction(agent: "Agent") -> str:
+    """All that the agent is told. For a recording, this shows what was made of the file."""
+    motors = [f"{name} ({motor.low:g} to {motor.high:g})" for name, motor in agent.motors.items()]
+    groups = {"Motors": motors, "Continuous": agent.continuous, "Nominal": agent.nominal}
+    listed = "".join(f"{kind}: {', '.join(names)}. " for kind, names in groups.items() if names)
+    return f"{listed}A step is {agent.period:g} s."
 
 
 def rate_line(regime: str, rate: float, trials: int) -> str:

@@ -1,8 +1,8 @@
 """Both simulators hold the same task."""
 
 import math
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+import subprocess
+import sys
 from importlib import import_module
 
 import numpy as np
@@ -47,10 +47,11 @@ def tour(module, name):
         pytest.param(("qual_agent.worlds.gazebo", "GazeboWorld"), id="gazebo", marks=pytest.mark.needs("gz")),
     ],
 )
-def seen(request):
+def seen(request, tmp_path_factory):
     # A process of its own, since Gazebo allows one world in each and takes over its signals.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(tour, *request.param).result()
+    file = tmp_path_factory.mktemp("tour") / "seen.npy"
+    subprocess.run([sys.executable, "-P", __file__, file, *request.param], check=True)
+    return np.load(file, allow_pickle=True).item()
 
 
 def at(stop, thing):
@@ -115,3 +116,7 @@ def test_on_a_smaller_tray_the_hand_can_push_the_block_off():
     for _ in range(30):
         world.step({"u_x": 500})
     assert world.poses().blocks["b"] is None
+
+
+if __name__ == "__main__":
+    np.save(sys.argv[1], tour(*sys.argv[2:]))
