@@ -1,0 +1,1 @@
+"""How knowledge is used: backchaining, attempts, and choosing what to practise."""

@@ -1,0 +1,146 @@
+"""An attempt at a goal. It reads what the agent knew when it began, and changes nothing."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from qual_agent.learner.acting.backchain import Backchainer
+from qual_agent.learner.acting.body import Body, Steps, StuckError
+from qual_agent.learner.acting.policies import Actor, RegionPolicy
+from qual_agent.learner.acting.reach import first_missing, missing
+from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.qualitative.arrays import Floats
+from qual_agent.learner.qualitative.conditions import Change, Condition
+from qual_agent.learner.qualitative.history import MAX_GAP
+from qual_agent.learner.qualitative.variables import Command, Observation
+
+DEFAULT_MAX_STEPS = 1_000
+MOST_SETBACKS = 3  # times that every way to the goal may fail before the attempt gives up
+UNMISTAKABLE = 2.0  # thresholds; a smaller change must be seen twice running
+LONGEST_WAIT = 3 * MAX_GAP  # steps to wait for a variable that has not been seen yet
+
+
+class Attempt:
+    """Call `step` with each observation until `status` is no longer "running"."""
+
+    def __init__(
+        self,
+        goal: tuple[Condition, ...],
+        known: Knowledge,
+        policy: RegionPolicy,
+        random: np.random.Generator,
+        max_steps: int,
+    ):
+        self.goal = " and ".join(map(str, goal))
+        self.status: Literal["running", "succeeded", "failed"] = "running"
+        self.reason = ""
+        self.unreachable = False  # it failed for want of a rule or of room, not by running out of steps or tries
+        self.steps = 0
+        self.chain: list[Rule] = []  # the rules behind the last command, from the goal down to a motor
+        self._conditions, self._max_steps = goal, max_steps
+        self._body = Body(known)
+        self._backchainer = Backchainer(Actor(self._body, random), policy)
+        self._commands = self._pursue()
+        self._changes = [each for each in goal if isinstance(each, Change) and each.sign]
+        self._running = dict.fromkeys(self._changes, 0)  # steps for which each change has held
+        self._inherited: set[Change] = set()  # changes that were under way before the attempt could act
+        self._give_up(first_missing([each for each in self._changes if not known.rules_for(each)], self._body))
+
+    def step(self, observation: Observation) -> Command:
+        """The next command. Once the attempt has ended, that is rest."""
+        variables = self._body.known.variables
+        readings = variables.read(observation)
+        command = variables.rest
+        if self.status == "running":
+            self._body.observe(readings)
+            command = self._decide()
+            self._body.answer(command)
+            self.steps += 1
+        self.chain = self._chain(command) if self.status == "running" else []
+        return variables.command(command)
+
+    def _decide(self) -> Floats:
+        if self._achieved():
+            self.status, self.reason = "succeeded", f'"{self.goal}" was seen to hold'
+        elif self.steps >= self._max_steps:
+            self.status, self.reason = "failed", f'timed out: "{self.goal}" did not hold within {self.steps} steps'
+        elif (command := next(self._commands, None)) is not None:
+            return self._backchainer.holding(command)
+        return self._body.rest
+
+    def _pursue(self) -> Steps:
+        body, setbacks = self._body, 0
+        while True:
+            reason = first_missing(self._conditions, body)
+            unseen = any(math.isnan(body.value(name)) for name in body.known.variables.sensed)
+            if reason and not (unseen and self.steps < LONGEST_WAIT and self._may_yet_be_seen()):
+                self._give_up(reason)
+                return
+            began = self.steps
+            try:
+                if not reason and not self._inherited:
+                    yield from self._backchainer.achieve(self._conditions)
+                    yield from self._follow_through()
+            except StuckError as error:
+                if (setbacks := setbacks + 1) >= MOST_SETBACKS:
+                    self.status, self.reason = "failed", f'gave up on "{self.goal}": {error}'
+                    return
+            if self.steps == began:
+                yield body.rest
+
+    def _may_yet_be_seen(self) -> bool:
+        """Whether what is missing might be no more than a lost reading."""
+        return all(
+            "not seen" in (missing(each, self._body) or "not seen") or not self._body.sees(each.variable)
+            for each in self._conditions
+        )
+
+    def _follow_through(self) -> Steps:
+        """A change that is barely above the noise is kept up for a step, to be sure of it."""
+        if self._changes and self.steps:
+            yield np.array([self._body.value(name) for name in self._body.known.variables.motors])
+
+    def _achieved(self) -> bool:
+        body, known = self._body, self._body.known
+        for change in self._changes:
+            size = change.sign * body.change(change.variable)
+            self._running[change] = self._running[change] + 1 if size > 1 else 0
+            soonest = known.senses.delay + (change.variable not in known.steering.index)
+            if self.steps <= soonest and size > 1:
+                self._inherited.add(change)
+            elif size <= 1:
+                self._inherited.discard(change)
+        return all(map(self._confirmed, self._conditions))
+
+    def _confirmed(self, condition: Condition) -> bool:
+        body, name = self._body, condition.variable
+        if not (body.sees(name) and body.holds(condition)):
+            return False
+        if not isinstance(condition, Change):
+            return True
+        if not condition.sign:
+            return self.steps >= body.known.senses.continuous[name].span
+        clear = self._running[condition] > 1 or abs(body.change(name)) > UNMISTAKABLE
+        return clear and condition not in self._inherited
+
+    def _give_up(self, reason: str | None) -> None:
+        if reason:
+            self.status, self.reason, self.unreachable = "failed", f'cannot reach "{self.goal}": {reason}', True
+
+    def _chain(self, command: Floats) -> list[Rule]:
+        """The rules in use, ending in the motor rule that does most for the variables that they name."""
+        steering, chain = self._body.known.steering, list(self._backchainer.rules)
+        named = {each.variable for each in self._conditions}.union(*({r.cause.variable, *r.context} for r in chain))
+        speeds = steering.velocity(command)
+        active = [
+            (
+                name in named,
+                rule.drive.speed * abs(speeds[steering.index[name]]) / steering.speeds[steering.index[name]] ** 2,
+                rule,
+            )
+            for (_, name), rule in steering.rules.items()
+            if rule.drive and rule.cause.holds(command[self._body.known.variables.motor_index[rule.cause.variable]])
+        ]
+        return [*chain, max(active, key=lambda each: each[:2])[2]] if active else chain

@@ -1,0 +1,75 @@
+"""Moving the steerable variables: to a place, around what would have side effects, or on through a region."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from qual_agent.learner.acting.body import Body, Steps, StuckError
+from qual_agent.learner.acting.plans import Plan, margins
+from qual_agent.learner.acting.routes import Router
+from qual_agent.learner.knowledge.places import Box
+from qual_agent.learner.qualitative.arrays import Floats
+
+GAIN = 0.7  # of the remaining distance that one step tries to cover; below 1, so that a misjudged speed still settles
+PROGRESS = 0.2  # steps of travel that count as getting nearer
+MOST_DETOURS = 2
+MOST_SIDEWAYS = 0.4  # of full speed, spent on staying centred while entering a region
+
+
+def hazards(body: Body, except_at: Floats | None = None) -> list[tuple[Box, Floats]]:
+    """The places where passing through would now have a side effect, each with the margin to keep from it."""
+    return [
+        (hotspot.box, margins(hotspot.box, body))
+        for hotspot in body.known.hotspots
+        if all(map(body.holds, hotspot.given))
+        and not np.isnan(body.position[list(hotspot.box.axes)]).any()
+        and (except_at is None or not hotspot.box.contains(except_at))
+    ]
+
+
+def travel(body: Body, goal: Callable[[], Floats], avoiding: list[tuple[Box, Floats]], pace: float = 1.0) -> Steps:
+    """Head for a goal, which may move, until no way gets any nearer. A waypoint that proves blocked is given up."""
+    steering = body.known.steering
+    router = Router(steering, avoiding)
+    blocked: set[object] = set()
+    nearest, waited = np.inf, 0
+    while True:
+        here = np.nan_to_num(body.settled)
+        label, waypoint, remaining = router.waypoint(here, steering.within_limits(goal()), blocked)
+        nearest, waited = (remaining, 0) if remaining < nearest - PROGRESS else (nearest, waited + 1)
+        if waited > body.patience:
+            if label is None or len(blocked) >= MOST_DETOURS:
+                return
+            blocked.add(label)
+            nearest = np.inf
+        yield body.move(GAIN * (waypoint - here), pace)
+
+
+def hold(body: Body, plan: Plan) -> Floats:
+    """The command that keeps to the middle of a plan's box, and gives the plan's own motors their values."""
+    steered = plan.box.axes and body.known.steering.motors.isdisjoint(plan.motors)
+    command = body.move(GAIN * (plan.middle(body) - np.nan_to_num(body.settled))) if steered else body.rest
+    return _with_motors(command, body, plan)
+
+
+def enter(body: Body, plan: Plan, pace: Callable[[], float]) -> Steps:
+    """Move along a plan's entry, centred in the other variables, for as long as the box is ahead or around."""
+    assert plan.entry is not None
+    steering, sign = body.known.steering, plan.entry.sign
+    axes = tuple(sorted({*plan.box.axes, steering.index[plan.entry.variable]}))
+    axis = steering.index[plan.entry.variable]
+    wide = plan.box.widened(margins(plan.box, body))
+    behind = Box(wide.low.copy(), wide.high.copy())
+    (behind.low if sign > 0 else behind.high)[axis] = -sign * np.inf
+    while behind.contains(np.nan_to_num(body.position)):
+        sideways = MOST_SIDEWAYS * pace() * steering.speeds
+        step = np.clip(GAIN / 2 * (plan.middle(body) - np.nan_to_num(body.settled)), -sideways, sideways)
+        step[axis] = sign * pace() * steering.speeds[axis]
+        yield _with_motors(body.move(steering.followers(axes) @ step[list(axes)]), body, plan)
+    raise StuckError(f"{plan.entry} led out of the region where the rule works")
+
+
+def _with_motors(command: Floats, body: Body, plan: Plan) -> Floats:
+    for name, value in plan.motors.items():
+        command[body.known.variables.motor_index[name]] = value
+    return command

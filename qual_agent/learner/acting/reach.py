@@ -1,0 +1,116 @@
+"""Whether a chain of rules leads from a condition down to the motors, and if not, which link is missing."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from qual_agent.learner.acting.body import Body
+from qual_agent.learner.acting.plans import Plan
+from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.rules import Region, Rule, outcome
+from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, quoted
+
+DEEPEST_CHAIN = 8
+UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal further outside it is out of reach
+WEAKER = 0.7  # of the best size of an effect, below which a region is a last resort
+Path = tuple[Condition, ...]  # the goals that are waiting on this one
+
+
+@dataclass(frozen=True)
+class Option:
+    """One way to bring an effect about."""
+
+    rule: Rule
+    region: Region
+    plan: Plan
+
+
+def missing(condition: Condition, body: Body, path: Path = ()) -> str | None:
+    """Why a condition cannot be brought about from the present state, or nothing if it can."""
+    steering, name = body.known.steering, condition.variable
+    if isinstance(condition, Change):
+        if not condition.sign:
+            return None
+    elif body.holds(condition):
+        return None
+    opposite = isinstance(condition, Change) and Change(name, -condition.sign) in path
+    if condition in path or opposite or len(path) >= DEEPEST_CHAIN:
+        return f'"{condition}" would be needed to bring itself about'
+    if isinstance(condition, Interval):
+        if math.isnan(body.value(name)):
+            return f"{quoted(name)} is not seen"
+        change = Change(name, 1 if body.value(name) <= condition.low else -1)
+        return missing(change, body, (*path, condition)) or _out_of_range(condition, body.known)
+    rules = body.known.rules_for(condition)
+    if not rules:
+        return f'no rule makes {outcome(condition)} ("{condition}")'
+    if name in steering.index:
+        return first_missing(gates(rules[0], body.known), body, (*path, condition))
+    reasons = [_obstacle(option, body, (*path, condition)) for option in _all_options(rules, body.known)]
+    return reasons[0] if all(reasons) else None
+
+
+def first_missing(conditions: Iterable[Condition], body: Body, path: Path = ()) -> str | None:
+    return next(filter(None, (missing(condition, body, path) for condition in conditions)), None)
+
+
+def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Option]]:
+    """The ways to an effect that are open now, each with its promise: reliable, strong and near at hand is best."""
+    every = _all_options(body.known.rules_for(effect), body.known)
+    strongest = max((o.region.size for o in every if o.region.tally.estimate > 0.5), default=0.0)
+    found = []
+    for option in every:
+        if not _obstacle(option, body, (*path, effect)):
+            plan, tries = option.plan, option.rule.succeeds
+            promise = option.region.tally.estimate * (1 + tries.estimate) / 2
+            promise *= 0.5 if option.region.size < WEAKER * strongest else 1.0
+            steps = np.abs((plan.middle(body) - np.nan_to_num(body.settled)) / body.known.steering.speeds)
+            unmet = sum(not body.holds(need) for need in plan.needs)
+            found.append((promise * 0.998 ** steps.max(initial=0.0) * 0.85**unmet, option))
+    return found
+
+
+def gates(rule: Rule, known: Knowledge) -> list[State]:
+    """What must hold for a motor rule to work, the limits of travel aside."""
+    return [each for each in rule.regions[0].conditions if each.variable not in known.steering.index]
+
+
+def _all_options(rules: list[Rule], known: Knowledge) -> list[Option]:
+    return [Option(rule, region, Plan.of(rule, region, known)) for rule in rules for region in rule.regions]
+
+
+def _obstacle(option: Option, body: Body, path: Path) -> str | None:
+    plan, steering = option.plan, body.known.steering
+    needs = [*plan.needs, *filter(None, [plan.cause])]
+    if reason := first_missing(needs, body, path):
+        return f'it takes "{next(each for each in needs if missing(each, body, path))}", and {reason}'
+    places = [c for c in (option.rule.cause, *option.region.conditions) if c.variable in steering.index]
+    if unseen := [quoted(place.variable) for place in places if math.isnan(body.value(place.variable))]:
+        return f"{unseen[0]} is not seen"
+    if reason := first_missing([*places, *filter(None, [plan.entry])], body):
+        return reason
+    middle = plan.middle(body)
+    reachable = steering.within_limits(middle)
+    if not plan.box.widened(plan.slack(body)).contains(reachable):
+        name = steering.names[int(np.argmax(np.maximum(steering.low - middle, middle - steering.high)))]
+        return f"the place from which to make {outcome(option.rule.effect)} is beyond the limit of {quoted(name)}"
+    return None
+
+
+def _out_of_range(condition: Interval, known: Knowledge) -> str | None:
+    steering, name = known.steering, condition.variable
+    sense = known.senses.continuous[name]
+    limited = [
+        each for each, low, high in zip(steering.names, steering.low, steering.high, strict=True) if high - low < np.inf
+    ]
+    low, high = -math.inf, math.inf
+    if name in steering.index:
+        low, high = steering.low[steering.index[name]], steering.high[steering.index[name]]
+    if limited and name not in limited and len(steering.independent(limited)) == len(steering.motors):
+        leeway = UNHEARD_OF * (sense.high - sense.low)
+        low, high = max(low, sense.low - leeway), min(high, sense.high + leeway)
+    if condition.high <= low or condition.low >= high:
+        return f'"{condition}" is out of reach: {quoted(name)} ranges from {sense.low:.3g} to {sense.high:.3g}'
+    return None

@@ -1,0 +1,1 @@
+"""How knowledge is found: the search for rules, contexts, landmarks and policies."""

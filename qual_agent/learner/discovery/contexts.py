@@ -1,0 +1,148 @@
+"""The hill-climbing search for the conditions under which an effect begins.
+
+A condition is proposed by information gain. As in the paper it is kept if it makes the rule more reliable or, once
+the rule is reliable, if it lowers the entropy. Variables that the agent can set are asked first, and one that it
+cannot influence at all needs far better evidence.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qual_agent.learner.discovery.evidence import SOON, Candidate, Evidence, thinned, without
+from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
+from qual_agent.learner.discovery.slices import Sliced
+from qual_agent.learner.knowledge.rules import RELIABLE, Tally
+from qual_agent.learner.qualitative.arrays import Indices, any_between, earlier
+
+LEAST_ONSETS = 3
+IMPROVEMENT = 0.05  # in reliability, that is sufficient
+# Evidence, in nats, that a condition needs. Searching for a magnitude's two ends finds about 4 in pure chance.
+MAGNITUDE_EVIDENCE, NOMINAL_EVIDENCE = 5.0, 3.0
+OUTSIDER_EVIDENCE = 7.0  # over whole activations, for a variable that the agent cannot influence
+KEEPS = 0.85  # share of the successes that a cut must hold to count as losing none
+RARE = 0.4  # of the time, at most, that a variable may spend at a landmark suggested by an event
+MOST_CONDITIONS = 6
+VARIABLES_A_SLICE = 5
+
+
+@dataclass(frozen=True)
+class ContextSearch:
+    """The search for one region of one effect, among the onsets that earlier regions left unexplained."""
+
+    evidence: Evidence
+    successes: Indices
+    proposer: LandmarkProposer
+    settable: Collection[str]  # motors, steerable variables, and nominal ones that some rule changes
+
+    def grow(
+        self, candidate: Candidate, names: Sequence[str], fixed: Collection[str], enough: float = 2.0
+    ) -> Sliced[Candidate]:
+        """Add or tighten conditions on these variables for as long as that is a sufficient improvement."""
+        for _ in range(MOST_CONDITIONS):
+            better = yield from self._improve(candidate, [name for name in names if name not in fixed])
+            if better is None:
+                break
+            candidate = yield from self.refit(better, [name for name in better if name not in fixed])
+            if enough <= 1 and self.tally(candidate).rate >= enough:
+                break
+        return candidate
+
+    def refit(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate]:
+        """Cut each of these variables again, given all the others."""
+        for name in names if len(candidate) > 1 and self.proposer.revises else ():
+            cut = self.evidence.propose(self.proposer, name, *self.samples(without(candidate, name)))
+            candidate = {**candidate, name: cut} if cut else candidate
+        yield
+        return candidate
+
+    def prune(self, candidate: Candidate, fixed: Collection[str]) -> Candidate:
+        """Drop the conditions that later ones have made idle."""
+        for name in [name for name in candidate if name not in fixed]:
+            rest = without(candidate, name)
+            if rest and self.evidence.gain(candidate, *self.samples(rest)) < self._needed(name):
+                candidate = rest
+        return candidate
+
+    def suggested_cause(self, names: Sequence[str]) -> Sliced[Candidate]:
+        """A magnitude that arrives at one rare value just as the effect begins, if there is one."""
+        successes, failures = self.successes, thinned(self.evidence.failures)
+        best, found = MAGNITUDE_EVIDENCE, {}
+        for count, name in enumerate(names):
+            if count % VARIABLES_A_SLICE == 0:
+                yield
+            values, blur = self.evidence.series(name), self.evidence.senses.continuous[name].threshold / 4
+            if cut := self.proposer.suggested(values[successes], values[failures]):
+                cut = Cut(cut.low - blur, cut.high + blur)
+                holds = cut.covers(values)
+                arrives = holds & ~earlier(holds, 1)
+                hits, misses = (
+                    int(any_between(arrives, steps, -SOON - self.evidence.span, 0).sum())
+                    for steps in (successes, failures)
+                )
+                gain = evidence(hits, misses, len(successes), len(failures))
+                if holds.mean() < RARE and holds[successes].mean() >= RELIABLE and gain > max(best, len(successes)):
+                    best, found = gain, {name: cut}
+        return found
+
+    def depends_on(self, candidate: Candidate, name: str) -> bool:
+        """Whether one condition matters much, given all the others."""
+        return (
+            self.evidence.gain(candidate, *self.samples(without(candidate, name)))
+            > OUTSIDER_EVIDENCE + MAGNITUDE_EVIDENCE
+        )
+
+    def samples(self, candidate: Candidate) -> tuple[Indices, Indices]:
+        """The successes and the failures within a candidate."""
+        return self.evidence.within(candidate, self.successes), self.evidence.within(candidate, self.evidence.failures)
+
+    def tally(self, candidate: Candidate) -> Tally:
+        return self.evidence.tally(self.evidence.activations(candidate))
+
+    def _improve(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate | None]:
+        successes, failures = self.samples(candidate)
+        failures = thinned(failures)
+        proposals = []
+        for count, name in enumerate(names if len(failures) else ()):
+            if count % VARIABLES_A_SLICE == 0:
+                yield
+            if cut := self.evidence.propose(self.proposer, name, successes, failures):
+                surplus = self.evidence.gain({name: cut}, successes, failures) - self._needed(name)
+                if surplus > 0:
+                    old = candidate.get(name, cut)
+                    proposals.append((surplus, name, Cut(max(cut.low, old.low), min(cut.high, old.high))))
+        for _, name, cut in sorted(proposals, key=lambda proposal: -proposal[0])[:3]:
+            yield
+            if self._sufficient(candidate, {**candidate, name: cut}, name):
+                return {**candidate, name: cut}
+        return None
+
+    def _sufficient(self, candidate: Candidate, better: Candidate, name: str) -> bool:
+        kept, had = (len(self.evidence.within(each, self.successes)) for each in (better, candidate))
+        if kept < LEAST_ONSETS:
+            return False
+        if not candidate:
+            return name in self.settable
+        before, after = self.tally(candidate), self.tally(better)
+        if name not in self.settable:
+            return self._explains_activations(candidate, {name: better[name]})
+        if before.rate < RELIABLE:
+            return kept >= KEEPS * had or after.rate > before.rate + min(IMPROVEMENT, before.rate / 3)
+        return kept >= KEEPS * had and (after.rate > before.rate or name in self.evidence.trace.variables.continuous)
+
+    def _explains_activations(self, candidate: Candidate, condition: Candidate) -> bool:
+        """Steps in a row are not independent, so one long failure would otherwise convict any drifting variable."""
+        activations = self.evidence.activations(candidate)
+        part, whole = (
+            self.evidence.tally(self.evidence.within(condition, activations)),
+            self.evidence.tally(activations),
+        )
+        gain = evidence(part.successes, part.trials - part.successes, whole.successes, whole.trials - whole.successes)
+        needed = OUTSIDER_EVIDENCE + np.log(len(self.evidence.trace.variables.names)) / 2
+        if condition.keys() <= set(self.evidence.trace.variables.nominal):
+            needed -= MAGNITUDE_EVIDENCE
+        return bool(gain > needed and part.successes >= KEEPS * whole.successes)
+
+    def _needed(self, name: str) -> float:
+        return NOMINAL_EVIDENCE if name in self.evidence.trace.variables.nominal else MAGNITUDE_EVIDENCE

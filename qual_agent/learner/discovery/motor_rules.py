@@ -1,0 +1,159 @@
+"""Rules that say which motor moves which variable, how fast, and up to what limit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from qual_agent.learner.discovery.response import Fit
+from qual_agent.learner.discovery.slices import Sliced
+from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Drive, Region, Rule, Tally
+from qual_agent.learner.qualitative.arrays import Flags, Floats
+from qual_agent.learner.qualitative.conditions import Change, Interval, State
+from qual_agent.learner.qualitative.history import Trace
+from qual_agent.learner.qualitative.landmarks import Landmark
+
+STRONG = 0.3  # of full speed: a push from which motion is expected
+MOVED = 0.4  # of the expected speed: less is a stall
+MOST_CONTRARY = 0.06  # share of strong pushes in which a steered variable may move the wrong way
+LEAST_EXPLAINED = 0.65  # share of a steered variable's variance, stalls aside, that the motors must explain
+MAJOR_GAIN, LEAST_GAIN = 0.45, 0.1  # of a variable's largest gain; smaller ones are left to feedback
+LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
+LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
+BLOCKED = 0.75  # share of pushes that must stall beyond a limit, or behind a gate
+
+
+@dataclass(frozen=True)
+class Pushes:
+    """The steps at which a variable was expected to move one way, and those at which it did."""
+
+    expected: Flags
+    moved: Flags
+
+    def within(self, steps: Flags) -> "Pushes":
+        return Pushes(self.expected & steps, self.moved & steps)
+
+    @property
+    def stalls(self) -> Flags:
+        return self.expected & ~self.moved
+
+    @property
+    def blocked(self) -> bool:
+        return bool(self.stalls.sum() >= max(LEAST_STALLS, BLOCKED * self.expected.sum()))
+
+    def tally(self) -> Tally:
+        """An unbroken run of steps is one trial, and a success if the variable moved in most of it."""
+        run = np.cumsum(self.expected & ~np.roll(self.expected, 1))[self.expected]
+        moved, lengths = np.bincount(run, self.moved[self.expected]), np.bincount(run)
+        return Tally(int(np.sum((2 * moved >= lengths) & (lengths > 0))), int(np.sum(lengths > 0)))
+
+
+def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Rule]]:
+    """Rules for the variables that follow the motors wherever they are free to. `known` supplies earlier limits."""
+    pushes, explained = {}, {}
+    for name in fit.gains:
+        if name not in known.senses.continuous:
+            continue
+        speed, expected = fit.speeds[name], fit.gains[name] @ fit.felt
+        strong = (np.abs(expected) > STRONG * np.abs(expected).max()) & ~np.isnan(speed)
+        moved = strong & (speed * expected > MOVED * expected**2)
+        contrary = strong & (speed * expected < -MOVED * expected**2)
+        free = (moved | ~strong) & ~np.isnan(speed)
+        error, total = np.sum((speed - expected)[free] ** 2), np.sum(speed[free] ** 2)
+        if contrary.sum() <= MOST_CONTRARY * strong.sum() and error < (1 - LEAST_EXPLAINED) * total:
+            explained[name] = error / total
+            for sign in (1, -1):
+                pushes[Change(name, sign)] = Pushes(strong, moved).within(sign * expected > 0)
+        yield
+    limits = {change: _limit(trace, change, each, known) for change, each in pushes.items()}
+    rules = []
+    for name in explained:
+        both = [(Change(name, sign), pushes[Change(name, sign)]) for sign in (1, -1)]
+        found = [rule for change, each in both for rule in _rules(trace, fit, change, each, limits, known)]
+        tally = sum((rule.tally for rule in found), Tally())
+        if tally.trials >= LEAST_PUSHES and tally.rate >= SUFFICIENTLY_RELIABLE:
+            rules += found
+        yield
+    steered = {rule.effect.variable for rule in rules} | set(trace.variables.nominal)
+    return [rule for rule in rules if steered.issuperset(rule.context)]
+
+
+def _limit(trace: Trace, change: Change, pushes: Pushes, known: Knowledge) -> Interval | None:
+    """The end of a variable's travel: the far end of its range, if pushes stall there."""
+    name, sign = change.variable, change.sign
+    sense, values = known.senses.continuous[name], sign * trace.series(name)
+    slack = 2 * sense.noise + 0.005 * (sense.high - sense.low)
+    farthest = np.sort(values[values <= max(sign * sense.high, sign * sense.low)])[-3:].min(initial=np.inf)
+    at_end = pushes.within(values > farthest - 2 * slack)
+    # A run that ends at the limit moved for most of its last steps, so count from those that began there.
+    if at_end.within(sign * trace.series(name, 3) > farthest - 2 * slack).blocked:
+        end = sign * float(np.median(values[at_end.stalls]))
+        landmark = Landmark(end - slack, end + slack)
+        return Interval(name, below=landmark) if sign > 0 else Interval(name, above=landmark)
+    # A limit that is known is seldom pushed against, so it stands until it is passed.
+    for rule in known.rules_for(change):
+        for old in rule.regions[0].conditions if rule.drive else ():
+            if isinstance(old, Interval) and old.variable == name:
+                return old if farthest <= sign * (old.high if sign > 0 else old.low) + 2 * slack else None
+    return None
+
+
+def _rules(
+    trace: Trace, fit: Fit, change: Change, pushes: Pushes, limits: dict[Change, Interval | None], known: Knowledge
+) -> Iterator[Rule]:
+    gains = change.sign * fit.gains[change.variable]
+    # Variables that move as one stop as one. The limit is in the one that accounts for most of the stalls.
+    ends = [
+        (limit, _short_of(limit, trace))
+        for other, limit in limits.items()
+        if limit and _alike(gains, other.sign * fit.gains[other.variable])
+    ]
+    ends.sort(key=lambda end: (-np.count_nonzero(pushes.stalls & ~end[1]), _range(end[0].variable, fit, known)))
+    context: list[State] = [limit for limit, _ in ends[:1]]
+    free = ends[0][1] if ends else np.ones(len(trace), dtype=bool)
+    for name, shares in known.senses.shares.items():
+        for value in shares if len(shares) > 1 else ():
+            holds = trace.series(name, 1) == value
+            if pushes.within(free & ~holds).blocked and pushes.within(free & ~holds).tally().trials > 2:
+                context.append(known.senses.value(name, value))
+                free = free & holds
+    for side in _effective_sides(gains, fit):
+        own = pushes.within(fit.felt[side] > STRONG)
+        tally = own.within(free).tally()
+        if tally.successes >= 2:
+            drive = Drive(float(gains[side]), float(fit.response.onsets[side]))
+            region = Region(tuple(context), tally, size=drive.speed)
+            yield Rule(_beyond_dead_band(trace, fit, side), change, (region,), own.within(~free).tally(), drive)
+
+
+def _effective_sides(gains: Floats, fit: Fit) -> Iterator[int]:
+    """A minor gain is believed only if the motor's other side, where it has one, does the opposite."""
+    shares = dict(zip(fit.sides, gains / np.abs(gains).max(), strict=True))
+    for side, ((motor, sign), share) in enumerate(shares.items()):
+        if share > MAJOR_GAIN or min(share, -shares.get((motor, -sign), -share)) > LEAST_GAIN:
+            yield side
+
+
+def _short_of(limit: Interval, trace: Trace) -> Flags:
+    values = trace.series(limit.variable)
+    return ~(values >= limit.below.low) if limit.below else ~(values <= (limit.above.high if limit.above else 0))
+
+
+def _range(name: str, fit: Fit, known: Knowledge) -> float:
+    """In steps at full speed."""
+    sense = known.senses.continuous[name]
+    return float((sense.high - sense.low) / np.abs(fit.gains[name]).max())
+
+
+def _alike(first: Floats, second: Floats) -> bool:
+    return bool(first @ second > 0.9 * np.linalg.norm(first) * np.linalg.norm(second))
+
+
+def _beyond_dead_band(trace: Trace, fit: Fit, side: int) -> Interval:
+    name, sign = fit.sides[side]
+    motor, edge = trace.variables.motors[name], fit.response.edges[side]
+    width = min(fit.response.widths[side], edge)
+    ends = (float(motor.rest + share * (motor.end(sign) - motor.rest)) for share in (edge - width, edge + width))
+    landmark = Landmark(*sorted(ends))
+    return Interval(name, above=landmark) if sign > 0 else Interval(name, below=landmark)

@@ -1,0 +1,116 @@
+"""Landmark proposers: where to cut a variable so that it says more about an effect.
+
+There are two sources, as in the paper. A cut can improve a rule by parting its successes from its failures, or it can
+be suggested by an event whose values stand out from the background.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from qual_agent.learner.qualitative.arrays import Flags, Floats
+from qual_agent.learner.qualitative.landmarks import Landmark
+
+MOST_EDGES = 20  # tried at each end of a cut
+PAPER_GAIN = 0.3  # share of the outcome's entropy that a published landmark must remove
+PAPER_DIFFERENCE = 0.3  # between the two histograms, in the bucket where they differ most
+PAPER_BUCKETS = 50
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The values from low to high, both included."""
+
+    low: float
+    high: float
+
+    def covers(self, values: Floats) -> Flags:
+        return (self.low <= values) & (values <= self.high)
+
+
+class LandmarkProposer(Protocol):
+    @property
+    def revises(self) -> bool:
+        """Whether a landmark can move or go once it has been made."""
+
+    def improving(self, successes: Floats, failures: Floats) -> Cut | None:
+        """The cut that best holds the successes and leaves out the failures."""
+
+    def suggested(self, at_event: Floats, background: Floats) -> Cut | None:
+        """The cut in which a variable lies when the event occurs, and seldom otherwise."""
+
+    def landmark(self, inside: float, outside: float) -> Landmark:
+        """The landmark for a boundary that lies somewhere between two values."""
+
+
+def evidence(hits: Any, misses: Any, all_hits: int, all_misses: int) -> Any:
+    """The information gain of a split, summed over the samples, in nats. It is 0 unless the part is the richer one."""
+    gain = _entropy(all_hits, all_misses) - _entropy(hits, misses) - _entropy(all_hits - hits, all_misses - misses)
+    return gain * (hits * all_misses > misses * all_hits)
+
+
+def _entropy(hits: Any, misses: Any) -> Any:
+    total = hits + misses
+    return total * np.log(total + 1e-12) - hits * np.log(hits + 1e-12) - misses * np.log(misses + 1e-12)
+
+
+@dataclass(frozen=True)
+class RevisedRanges:
+    """Both ends of a cut at once. A landmark is as wide as the evidence leaves it, and follows new evidence."""
+
+    revises: bool = True
+
+    def improving(self, successes: Floats, failures: Floats) -> Cut | None:
+        hits, misses = np.sort(successes), np.sort(failures)
+        edges = hits[: np.searchsorted(hits, np.inf)]
+        if not len(edges):
+            return None
+        if len(edges) > MOST_EDGES:
+            edges = edges[np.arange(MOST_EDGES) * (len(edges) - 1) // (MOST_EDGES - 1)]
+        inside = [
+            np.maximum(values.searchsorted(edges, "right") - values.searchsorted(edges, "left")[:, None], 0)
+            for values in (hits, misses)
+        ]
+        gains = evidence(inside[0], inside[1], len(hits), len(misses))
+        low, high = divmod(int(gains.argmax()), len(edges))
+        return Cut(float(edges[low]), float(edges[high])) if gains[low, high] > 0 else None
+
+    def suggested(self, at_event: Floats, background: Floats) -> Cut | None:
+        return self.improving(at_event, background)
+
+    def landmark(self, inside: float, outside: float) -> Landmark:
+        return Landmark(*sorted((inside, outside)))
+
+
+@dataclass(frozen=True)
+class PublishedCuts:
+    """One boundary at a time by Fayyad and Irani's gain, or a bucket of a histogram. Landmarks stay where they are."""
+
+    revises: bool = False
+
+    def improving(self, successes: Floats, failures: Floats) -> Cut | None:
+        hits, misses = (np.sort(values[~np.isnan(values)]) for values in (successes, failures))
+        if not (len(hits) and len(misses)):
+            return None
+        up_to = [values.searchsorted(hits, "right") for values in (hits, misses)]
+        onward = [len(values) - values.searchsorted(hits, "left") for values in (hits, misses)]
+        gains = np.array([evidence(part[0], part[1], len(hits), len(misses)) for part in (up_to, onward)])
+        side, edge = divmod(int(gains.argmax()), len(hits))
+        if gains.max() < PAPER_GAIN * _entropy(len(hits), len(misses)) / 3:
+            return None
+        return Cut(float(hits[edge]), math.inf) if side else Cut(-math.inf, float(hits[edge]))
+
+    def suggested(self, at_event: Floats, background: Floats) -> Cut | None:
+        at_event, background = (values[~np.isnan(values)] for values in (at_event, background))
+        if not (len(at_event) and len(background)):
+            return None
+        edges = np.histogram_bin_edges(np.concatenate([at_event, background]), PAPER_BUCKETS)
+        shares = [np.histogram(values, edges)[0] / len(values) for values in (at_event, background)]
+        bucket = int(np.argmax(shares[0] - shares[1]))
+        differs = shares[0][bucket] - shares[1][bucket] >= PAPER_DIFFERENCE
+        return Cut(float(edges[bucket]), float(edges[bucket + 1])) if differs else None
+
+    def landmark(self, inside: float, outside: float) -> Landmark:
+        return Landmark((inside + outside) / 2, (inside + outside) / 2)

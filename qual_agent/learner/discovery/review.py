@@ -1,0 +1,153 @@
+"""One review of memory: measure the senses, refit the motor rules, then refit the rules of other effects.
+
+Every belief is derived afresh from the evidence, which is how landmarks move and wrong rules go. A review depends on
+nothing but its arguments, so one that was cut short by a save can be taken up exactly.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from qual_agent.learner.discovery.contexts import LEAST_ONSETS
+from qual_agent.learner.discovery.effect_rules import EffectSearch
+from qual_agent.learner.discovery.evidence import Evidence
+from qual_agent.learner.discovery.motor_rules import find_motor_rules
+from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
+from qual_agent.learner.discovery.response import fit_response
+from qual_agent.learner.discovery.slices import Sliced
+from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.qualitative.arrays import Indices
+from qual_agent.learner.qualitative.conditions import Change, Effect, Interval
+from qual_agent.learner.qualitative.history import Trace
+from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares
+
+MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
+COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
+RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
+REFUTING_TRIALS = 4  # of a rule whose effect has stopped, after which it is dropped
+LEADS_AN_EFFECT = 4
+
+
+@dataclass(frozen=True)
+class Review:
+    known: Knowledge
+    leads: tuple[Lead, ...]
+
+
+def review(
+    trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: LandmarkProposer, turn: int
+) -> Sliced[Review]:
+    """`turn` counts the reviews, so that effects can take turns."""
+    known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
+    recent = trace.last(MOTOR_MEMORY)
+    fit = yield from fit_response(recent, detector.max_delay)
+    motor_rules = yield from find_motor_rules(recent, fit, known)
+    if motor_rules:
+        known = replace(known, senses=replace(known.senses, delay=fit.response.delay, inertia=fit.response.inertia))
+    steered = {rule.effect.variable for rule in motor_rules}
+    others = [rule for rule in known.rules if not rule.drive and rule.effect.variable not in steered]
+    known = replace(known, rules=(*motor_rules, *(_with_dead_band(rule, known, motor_rules) for rule in others)))
+    leads: list[Lead] = []
+    for effect in (yield from _agenda(trace, known, turn)):
+        evidence = Evidence(trace, known.senses, effect)
+        old, rest = known.rules_for(effect), tuple(rule for rule in known.rules if rule.effect != effect)
+        yield
+        if len(evidence.successes) > 1:
+            given = replace(known, rules=rest) if proposer.revises else known
+            findings = yield from EffectSearch(evidence, given, proposer).run()
+            new, unexplained = findings.rules, findings.unexplained
+        else:
+            new, unexplained = [], evidence.successes
+        # A rule whose effect has merely not been tried for a while is still true.
+        new = new or [
+            rule for rule in old if len(evidence.successes) < 3 * LEAST_ONSETS and not _refuted(rule, evidence)
+        ]
+        known = replace(known, rules=(*rest, *new))
+        if _is_rare(evidence):
+            leads += _leads(evidence, unexplained, known)
+    return Review(known, tuple(leads))
+
+
+def _measure(trace: Trace, senses: Senses, detector: ChangeDetector) -> Sliced[Senses]:
+    continuous = dict(senses.continuous)
+    for name in trace.variables.continuous:
+        if sense := detector.measure(trace, name):
+            continuous[name] = replace(sense, activity=float(np.mean(np.abs(sense.directions(trace, name)) > 0)))
+        yield
+    shares = {}
+    for count, name in enumerate(trace.variables.nominal):
+        shares[name] = nominal_shares(trace, name)
+        if count % 3 == 2:
+            yield
+    return replace(senses, continuous=continuous, shares=shares)
+
+
+def _agenda(trace: Trace, known: Knowledge, turn: int) -> Sliced[list[Effect]]:
+    """The effects to search in this review: those that are rare or have rules, and a few of the common ones."""
+    changes = [Change(n, sign) for n in known.senses.continuous if n not in known.steering.index for sign in (1, -1)]
+    values = [known.senses.value(name, value) for name, shares in known.senses.shares.items() for value in shares]
+    rare: list[Effect] = []
+    common: list[Effect] = []
+    effects: list[Effect] = [*changes, *values]
+    for count, effect in enumerate(effects):
+        evidence = Evidence(trace, known.senses, effect)
+        if known.rules_for(effect) or (len(evidence.successes) and _is_rare(evidence)):
+            rare.append(effect)
+        elif len(evidence.successes):
+            common.append(effect)
+        if count % 2:
+            yield
+    return _in_turn(rare, RARE_SEARCHES, turn) + _in_turn(common, COMMON_SEARCHES, turn)
+
+
+def _in_turn(effects: list[Effect], most: int, turn: int) -> list[Effect]:
+    if len(effects) <= most:
+        return effects
+    return [effects[(turn * most + index) % len(effects)] for index in range(most)]
+
+
+def _with_dead_band(rule: Rule, known: Knowledge, motor_rules: list[Rule]) -> Rule:
+    """A rule whose cause is a motor leaving its dead band follows that landmark when it moves."""
+    if rule.cause not in known.steering.sides:
+        return rule
+    moved = (each.cause for each in motor_rules if replace(rule, cause=each.cause).key == rule.key)
+    return replace(rule, cause=next(moved, rule.cause))
+
+
+def _refuted(rule: Rule, evidence: Evidence) -> bool:
+    for region in rule.regions:
+        candidate = {
+            each.variable: Cut(each.low, each.high) if isinstance(each, Interval) else Cut(each.value, each.value)
+            for each in (rule.cause, *region.conditions)
+        }
+        tally = evidence.tally(evidence.activations(candidate))
+        if tally.trials >= REFUTING_TRIALS and tally.rate < rule.reliability / 2:
+            return True
+    return False
+
+
+def _is_rare(evidence: Evidence) -> bool:
+    if isinstance(evidence.effect, Change):
+        return evidence.senses.continuous[evidence.effect.variable].mostly_still
+    return len(evidence.successes) < COMMON * len(evidence.trace)
+
+
+def _leads(evidence: Evidence, unexplained: Indices, known: Knowledge) -> list[Lead]:
+    effect, steering = evidence.effect, known.steering
+    # While a change lasts, the variables that mark its place are the ones that stay put.
+    during = np.flatnonzero(evidence.holding) if isinstance(effect, Change) else evidence.successes
+    spreads = {}
+    for name in steering.names:
+        sense, values = known.senses.continuous[name], evidence.series(name)[during]
+        if not np.isnan(values).all():
+            spreads[name] = float(
+                (np.nanstd(values) + steering.speeds[steering.index[name]]) / (sense.high - sense.low)
+            )
+    leads = []
+    for step in unexplained[-LEADS_AN_EFFECT:]:
+        names = (*steering.names, *known.variables.nominal, *known.variables.motors)
+        seen = {name: value for name in names if not np.isnan(value := float(evidence.series(name)[step]))}
+        leads.append(Lead(effect, seen, spreads, len(evidence.successes)))
+    return leads

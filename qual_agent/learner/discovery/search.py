@@ -1,0 +1,82 @@
+"""Memory, and the reviews of it that go on in the background, one slice a step."""
+
+from dataclasses import dataclass, replace
+
+from qual_agent.learner.discovery.proposers import LandmarkProposer
+from qual_agent.learner.discovery.review import Review, review
+from qual_agent.learner.discovery.sarsa import learn_from
+from qual_agent.learner.discovery.slices import Sliced
+from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.records import Episode, Record
+from qual_agent.learner.qualitative.history import MAX_GAP, History
+from qual_agent.learner.qualitative.senses import ChangeDetector
+from qual_agent.learner.qualitative.variables import Variables
+
+MEMORY = 6_000  # steps that a review looks back over
+LONGEST_REVIEW = 2_000  # steps kept beyond those, so that a saved review can be replayed on the same rows
+FIRST_REVIEW = 150  # the step at which there is enough to look at
+REVIEW_EVERY = 0.1  # of the steps so far, since beliefs settle as evidence grows
+LONGEST_WAIT = 600  # steps between the starts of two reviews, which bounds how late a change is noticed
+SLICES_A_STEP = 2
+
+
+@dataclass
+class Progress:
+    """How far the reviews have got."""
+
+    turn: int = 0
+    due: int = FIRST_REVIEW
+    slices: int = 0  # of the review under way
+
+
+class Search:
+    def __init__(self, variables: Variables, detector: ChangeDetector, proposer: LandmarkProposer):
+        self.memory = History(variables, MEMORY + LONGEST_REVIEW)
+        self.progress = Progress()
+        self.premises: Knowledge | None = None  # what the review under way started from
+        self._detector, self._proposer = detector, proposer
+        self._review: Sliced[Review] | None = None
+
+    def advance(self, known: Knowledge, step: int) -> Review | None:
+        """Do one step's share of the search. A finished review is returned, with the tries counted meanwhile."""
+        if self._review is None:
+            if step < self.progress.due:
+                return None
+            self.progress.due = step + min(int(REVIEW_EVERY * step), LONGEST_WAIT)
+            self._begin(known, 0)
+        assert self._review is not None
+        try:
+            for _ in range(SLICES_A_STEP):
+                next(self._review)
+                self.progress.slices += 1
+        except StopIteration as finished:
+            self._review, self.premises = None, None
+            self.progress = Progress(self.progress.turn + 1, self.progress.due)
+            return Review(_with_experience(finished.value.known, known), finished.value.leads)
+        return None
+
+    def resume(self, premises: Knowledge) -> None:
+        """Take up a review that was saved part-way, by doing its slices again."""
+        self._begin(premises, self.progress.slices // SLICES_A_STEP - 1)
+        assert self._review is not None
+        for _ in range(self.progress.slices):
+            next(self._review, None)
+
+    def _begin(self, premises: Knowledge, steps_ago: int) -> None:
+        # The newest rows are left out, since a gap in them may yet be bridged.
+        trace = self.memory.trace(without_last=steps_ago + MAX_GAP + 1).last(MEMORY)
+        self.premises = premises
+        self._review = review(trace, premises, self._detector, self._proposer, self.progress.turn)
+
+
+def learn(record: Record, known: Knowledge) -> Knowledge:
+    """Take in what acting was trying, and how it went."""
+    return learn_from(record, known) if isinstance(record, Episode) else known.after(record)
+
+
+def _with_experience(reviewed: Knowledge, current: Knowledge) -> Knowledge:
+    """Tries and learned policies carry over to the revised rules."""
+    tries = {rule.key: rule.tries for rule in current.rules}
+    rules = tuple(replace(rule, tries=tries.get(rule.key, ())) for rule in reviewed.rules)
+    keys = {rule.key for rule in rules}
+    return replace(reviewed, rules=rules, policies={k: values for k, values in current.policies.items() if k in keys})

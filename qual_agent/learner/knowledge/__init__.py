@@ -1,0 +1,1 @@
+"""What is known, as plain data that never changes in place."""

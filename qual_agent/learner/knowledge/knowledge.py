@@ -1,0 +1,72 @@
+"""Everything that acting may read."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from qual_agent.learner.knowledge.places import Hotspot, find_hotspots
+from qual_agent.learner.knowledge.records import Try
+from qual_agent.learner.knowledge.rules import TRIES_KEPT, Rule, Skill, Tally
+from qual_agent.learner.knowledge.steering import Steering
+from qual_agent.learner.qualitative.conditions import Condition
+from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
+from qual_agent.learner.qualitative.senses import Senses
+from qual_agent.learner.qualitative.variables import Variables
+
+# For each cell of a context and each primitive action: its learned value, and how often it was taken.
+ActionValues = dict[str, dict[str, tuple[float, int]]]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Rules, their policies and the senses. A landmark exists for as long as some rule uses it."""
+
+    variables: Variables
+    senses: Senses = field(default_factory=Senses)
+    rules: tuple[Rule, ...] = ()
+    policies: dict[str, ActionValues] = field(default_factory=dict)  # by rule key, where policies are learned
+
+    @cached_property
+    def steering(self) -> Steering:
+        return Steering(self.variables, self.rules)
+
+    @cached_property
+    def hotspots(self) -> list[Hotspot]:
+        return find_hotspots(self.rules, self.steering, self.variables.motors)
+
+    @cached_property
+    def _spaces(self) -> dict[str, QuantitySpace]:
+        found = {name: {Landmark(motor.rest, motor.rest)} for name, motor in self.variables.motors.items()}
+        for rule in self.rules:
+            for interval in rule.intervals():
+                found.setdefault(interval.variable, set()).update(filter(None, (interval.above, interval.below)))
+        return {name: QuantitySpace(tuple(sorted(marks, key=lambda m: (float(m), m)))) for name, marks in found.items()}
+
+    def space(self, name: str) -> QuantitySpace:
+        return self._spaces.get(name, QuantitySpace())
+
+    def rules_for(self, effect: Condition) -> list[Rule]:
+        return [rule for rule in self.rules if rule.effect == effect]
+
+    def by_usefulness(self) -> list[Rule]:
+        """First what is done to the world, then what the motors do, then the rest. The surest lead each group."""
+
+        def rank(rule: Rule) -> tuple[int, float]:
+            follows_motion = rule.cause.variable in self.steering.motors
+            return (1 if rule.drive else 2 if follows_motion else 0), -rule.tally.estimate
+
+        return sorted(self.rules, key=rank)
+
+    def skills(self) -> list[Skill]:
+        skills = []
+        for effect in dict.fromkeys(rule.effect for rule in self.by_usefulness()):
+            tries = sum((rule.succeeds for rule in self.rules_for(effect)), Tally())
+            skills.append(Skill(str(effect), tries.rate, tries.trials))
+        return skills
+
+    def after(self, attempt: Try) -> "Knowledge":
+        """This knowledge, with one more try counted."""
+        rules = (
+            replace(rule, tries=(*rule.tries, attempt.worked)[-TRIES_KEPT:]) if rule.key == attempt.rule else rule
+            for rule in self.rules
+        )
+        return replace(self, rules=tuple(rules))

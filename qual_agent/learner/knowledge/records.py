@@ -1,0 +1,35 @@
+"""The plain records that pass between acting and discovery, by way of the agent."""
+
+from dataclasses import dataclass
+
+from qual_agent.learner.qualitative.conditions import Effect
+
+
+@dataclass(frozen=True)
+class Try:
+    """A whole try of a rule has ended."""
+
+    rule: str  # its key
+    worked: bool
+
+
+@dataclass(frozen=True)
+class Episode:
+    """The way to a rule's good region: each cell on it, and the primitive action taken there."""
+
+    rule: str
+    moves: tuple[tuple[str, str], ...]
+    arrived: bool
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A rare effect that no rule explains yet, and what all the variables were as it began."""
+
+    effect: Effect
+    values: dict[str, float]
+    spreads: dict[str, float]  # of each steerable variable at its sightings, as a share of its range
+    sightings: int
+
+
+Record = Try | Episode

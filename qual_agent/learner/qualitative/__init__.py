@@ -1,0 +1,1 @@
+"""Numbers to symbols: noise and gaps, quantity spaces, events and goals."""

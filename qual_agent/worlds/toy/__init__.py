@@ -1,0 +1,1 @@
+"""Small, fast worlds whose parameters are drawn at random, to show that the learner is general."""
