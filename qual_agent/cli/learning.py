@@ -54,7 +54,7 @@ class LearningRun:
             self._folder.sample(observation)
             for discovery in self._agent.discoveries[told:]:
                 self._folder.log_discovery(discovery.step, discovery.kind, str(discovery))
-                self._display.say(str(discovery))
+                self._display.say(f"{discovery.step:>6}  {discovery}")
                 told += 1
             self._display.update(done)
             if is_checkpoint(self._agent.steps) and done < steps:
@@ -66,6 +66,7 @@ class LearningRun:
         self._save()
 
     def _checkpoint(self) -> None:
+        self._save()
         self._record(list(self._run_trials(min(CURVE_TRIALS, self._source.trials), ["hard"])))
 
     def _examine(self) -> list[Outcome]:
@@ -78,8 +79,10 @@ class LearningRun:
         return outcomes
 
     def _run_trials(self, count: int, regimes: Sequence[Regime]) -> Iterator[Outcome]:
-        if arena := self._source.arena:
-            for outcome in run_trials(attempts(self._agent, arena), arena, self._seed, count, regimes):
+        if count and (arena := self._source.arena):
+            # The saved copy sits the trials, since an attempt would interrupt what the agent itself is practising.
+            player = attempts(Agent.load(self._folder.agent_path), arena)
+            for outcome in run_trials(player, arena, self._seed, count, regimes):
                 yield outcome
                 self._stop_if_asked()
 

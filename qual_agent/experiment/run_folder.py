@@ -26,9 +26,8 @@ MOST_SAMPLED = 2_000
 
 def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Path:
     """A folder that is safe to write a run into: `out`, or else the first of runs/NAME-1, -2, ... that is new."""
-    with _writing(out or RUNS):
-        if out is None:
-            return fresh_folder(name)
+    out = out or _fresh_folder(name)
+    with _writing(out):
         out.mkdir(parents=True, exist_ok=True)
         files = [out / file for file in (AGENT, RESULT, DISCOVERIES, CURVE, SAMPLE, CLIPS)]
         earlier = [file for file in files if file.exists() and file.stat().st_size]
@@ -42,7 +41,7 @@ def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Pat
     return out
 
 
-def fresh_folder(name: str) -> Path:
+def _fresh_folder(name: str) -> Path:
     """Make the first of runs/NAME-1, -2, ... that does not exist. Two runs that start together get different ones."""
     with _writing(RUNS):
         RUNS.mkdir(exist_ok=True)

@@ -26,6 +26,15 @@ def test_a_motor_whose_range_excludes_zero_rests_in_its_middle():
     assert make(shifted).motors == {"u_0": (1, 3, 2)}
 
 
+def test_a_dict_of_vectors_is_named_by_its_keys():
+    import gymnasium
+
+    timed = gymnasium.wrappers.TimeAwareObservation(gymnasium.make("Pendulum-v1"), flatten=False)
+    world = make(timed)
+    world.step({"u_0": 1})
+    assert (world.continuous, world.observe()["time_0"]) == (("obs_0", "obs_1", "obs_2", "time_0"), 1)
+
+
 def test_the_agent_is_interrupted_after_it_has_seen_the_end_of_each_episode():
     class Counter:
         steps, interrupted_at = 0, ()
