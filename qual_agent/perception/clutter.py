@@ -19,10 +19,10 @@ class Clutter:
         self._cells: Mask = self._coarse(np.zeros(shape[:2], np.uint8))
         self._margin: Mask = self._cells.copy()
 
-    def survey(self, frame: Picture, palette: Palette, own: Box | None) -> list[Box]:
+    def survey(self, frame: Picture, palette: Palette, own: list[Box]) -> list[Box]:
         """Look over the whole frame, and give the boxes around what has the colour and is not clutter, largest first.
 
-        While the object is known to be in `own`, whatever is clear of it becomes clutter.
+        While the object is known to be in one of the boxes `own`, whatever is clear of them becomes clutter.
         """
         coarse = self._coarse(frame)
         coloured = palette.select(coarse)
@@ -36,7 +36,7 @@ class Clutter:
             x, y, width, height = (self._stride * side for side in cv2.boundingRect(contour))
             if min(width, height) <= self._stride:
                 continue
-            if own is None or (x < own[2] and own[0] < x + width and y < own[3] and own[1] < y + height):
+            if not own or any(x < box[2] and box[0] < x + width and y < box[3] and box[1] < y + height for box in own):
                 boxes.append((x, y, x + width, y + height))
             else:
                 cv2.drawContours(self._cells, [contour], 0, (255,), cv2.FILLED)

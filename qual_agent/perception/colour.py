@@ -19,6 +19,7 @@ LIGHT_GRID = (32, 24)
 TABLE_ANGLE, TABLE_SHADE = np.radians(5.0), 0.15
 # What lies beside an edge: table, something that may be a shadow or a grey arm, or something else.
 ON_TABLE, IN_SHADE, ON_OTHER = 1.0, 0.3, 0.02
+MOSTLY_ON_TABLE = 0.6
 
 
 def angles(colours: Floats, colour: Floats) -> Floats:
@@ -89,14 +90,18 @@ class Palette:
         towards_table = np.cross(along, across)
         apart = float(np.arctan2(abs(towards_table @ self.table), table_brightness))
         low, high, angle = DARKEST * brightness, BRIGHTEST * brightness, self.angle
+        slack = [NOISE_LEVELS] * 4
         if apart > 2 * NARROWEST_ANGLE and brightness * np.sin(apart) > 4 * NOISE_LEVELS:
             angle = min(angle, 0.55 * apart)
+            # On a dark table, noise alone would reach the object's colours.
+            clearance = np.sqrt(self.table @ self.table) * np.sin(apart - angle)
+            slack[2 + int(towards_table @ self.table > 0)] = min(NOISE_LEVELS, clearance / 2 - 1.5 * NOISE_LEVELS)
         elif brightness > table_brightness:  # White or black on grey: only brightness tells them apart.
             low = (brightness + table_brightness) / 2
         else:
             low, high = 0.0, min((brightness + table_brightness) / 2, 2 * brightness + 4 * NOISE_LEVELS)
         sides = np.tan(angle) * along + np.array([across, -across, towards_table, -towards_table])
-        offsets = np.array([NOISE_LEVELS] * 4 + [-low, high]) + 128
+        offsets = np.array([*slack, -low, high]) + 128
         return np.column_stack([np.vstack([sides, along, -along]), offsets])
 
     def beside(self, colours: Floats) -> Floats:

@@ -7,28 +7,27 @@ import cv2
 import numpy as np
 
 from qual_agent.perception.arrays import Floats, Mask, Picture
+from qual_agent.perception.choice import LEAST_GRIP, SAME_SCORE, choose, deformed
 from qual_agent.perception.clutter import Box, Clutter
-from qual_agent.perception.colour import Palette
+from qual_agent.perception.colour import ON_TABLE, Palette
 from qual_agent.perception.edges import Edges, borders, find_edges
-from qual_agent.perception.fit import Evidence, Fit, refine, search
+from qual_agent.perception.fit import Evidence, Fit, judge, refine
 from qual_agent.perception.outline import Outline, Pose
 from qual_agent.perception.table import Table
 
-MOST_EDGES = 128
+MOST_EDGES = 100
 MOST_CANDIDATES = 4
 LIGHT_CHANGE = 0.02  # The share by which the light changes before the palette is worked out again.
-SURVEY_EVERY_FRAMES = 8
+SURVEY_EVERY_FRAMES = 4
 TRAVEL_RADII = 0.7  # How far around its last place an object is looked for before the whole frame is.
 LAYER_PIXELS, MOST_LAYERS = 2.0, 9  # A tall object's sides are modelled as a stack of outlines this far apart.
 # How far an edge may be from the outline: noise, and the error of an outline that was learned from one view.
 TOLERANCE_PIXELS, TOLERANCE_RADII = 1.0, 0.04
-# Without calibration, perspective changes an object's size.
-SMALLEST_SCALE, LARGEST_SCALE = 0.6, 1.6
+SAME_AREA = 0.1
 
 # What a fit must show to be believed. It takes more to claim that the object has jumped somewhere else.
-LEAST_GRIP, MOST_SPILL = 0.02, 0.15
+MOST_SPILL = 0.15
 TO_FOLLOW, TO_FIND = (0.22, 0.55), (0.33, 0.7)  # The least coverage, and the least explained.
-CLEAR_FIT = 0.9  # With this much explained, no other pose is worth trying.
 
 # A shift below this is noise. Losing sight of some edges changes which of the pixels' errors are averaged.
 STILL_PIXELS, STILL_PIXELS_IF_COVERED = 0.25, 0.55
@@ -45,6 +44,8 @@ class ColouredObject:
         self._palette, self._table, self._rests = palette, table, rests
         self._clutter: Clutter | None = None
         self._last: Pose | None = None
+        self._shaped = Pose(0, 0)  # Where its scale and skew were last borne out.
+        self._left: Pose | None = None  # Where it jumped from, until bare table has shown there.
         self._blob = np.zeros(3)  # The centre and area of the object's pixels when it was last seen.
         self._resting: Pose | None = None
         self._was_covered = False  # At any time since it came to rest.
@@ -56,8 +57,8 @@ class ColouredObject:
 
     def start(self, example: Picture, pose: Pose) -> None:
         """Take note of where the object is in the example. Everything else of its colour there is clutter."""
-        self._last = pose
-        self._clutter_of(example).survey(example, self._lit, self._box(pose, 0.0))
+        self._last = self._shaped = pose
+        self._clutter_of(example).survey(example, self._lit, [self._box(pose, 0.0)])
 
     def locate(self, frame: Picture, gains: Floats) -> Pose | None:
         """The object's pose, or None if too little of it shows to be sure."""
@@ -68,15 +69,35 @@ class ColouredObject:
             fit = self._look(frame, self._box(self._last, TRAVEL_RADII), self._last)
         self._frames += 1
         if fit is None:
-            boxes = self._clutter_of(frame).survey(frame, self._lit, None)[:MOST_CANDIDATES]
-            fits = [self._look(frame, self._widen(box), None) for box in boxes]
-            fit = max(filter(None, fits), key=lambda fit: fit.score, default=None)
-        elif self._frames % SURVEY_EVERY_FRAMES == 0 and fit.coverage > COVERED and fit.explained > CLEAR_FIT:
-            self._clutter_of(frame).survey(frame, self._lit, self._box(fit.pose, 0.0))
+            fit = self._find(frame)
+        elif self._frames % SURVEY_EVERY_FRAMES == 0 and fit.coverage > TO_FIND[0]:
+            fit = self._check_around(frame, fit)
         if fit is None:
             return None
+        if fit.coverage > COVERED or fit.pose.scale != self._shaped.scale:
+            self._shaped = fit.pose
         self._last = self._settle(fit) if self._rests else fit.pose
         return self._last
+
+    def _find(self, frame: Picture) -> Fit | None:
+        boxes = self._clutter_of(frame).survey(frame, self._lit, [])[:MOST_CANDIDATES]
+        fits = [self._look(frame, self._widen(box), None) for box in boxes]
+        fit = max(filter(None, fits), key=lambda fit: fit.score, default=None)
+        if fit and self._last and math.dist(fit.pose.centre, self._last.centre) > 4 * self.outline.radius:
+            self._left = self._left or self._last
+        return fit
+
+    def _check_around(self, frame: Picture, fit: Fit) -> Fit:
+        """Note new clutter. But a twin that came while the object was hidden is given up if the object shows again."""
+        if (left := self._left) is not None:
+            back = self._look(frame, self._box(left, 0.0), left)
+            middle = cv2.getRectSubPix(frame, (1, 1), self._table.to_pixels(left.centre)[0].tolist())
+            if back or self._lit.beside(middle[0].astype(float))[0] == ON_TABLE:
+                self._left = None
+            fit = back or fit
+        own = [self._box(pose, 0.0) for pose in (fit.pose, self._left) if pose is not None]
+        self._clutter_of(frame).survey(frame, self._lit, own)
+        return fit
 
     def _pixels(self, frame: Picture, box: Box) -> tuple[Picture, Mask, tuple[int, int]]:
         """A part of the frame, the pixels there that may be the object's, and where that part begins."""
@@ -113,26 +134,18 @@ class ColouredObject:
         return fit
 
     def _best_fit(self, evidence: Evidence, blob: Floats, last: Pose | None) -> Fit:
-        fits = []
+        followed = None
         if last is not None:
-            if abs(blob[2] - self._blob[2]) < 0.1 * blob[2]:  # As much of it shows as before: it moved with its pixels.
-                last = replace(last, x=last.x + blob[0] - self._blob[0], y=last.y + blob[1] - self._blob[1])
-            fits.append(refine(self.outline, evidence, last))
-        if not fits or fits[0].explained < CLEAR_FIT or fits[0].strays > 0.03 or fits[0].grip < LEAST_GRIP:
-            scale = self._last.scale if self._last else 1.0
-            fits += [refine(self.outline, evidence, pose) for pose in search(self.outline, evidence, scale)]
-        # Where a half-hidden outline fits in two ways, the one that needs no jump is right.
-        best = max(fits, key=lambda fit: fit.score + (0.03 if last and fit is fits[0] else 0))
-        if not self._table.calibrated and best.score < CLEAR_FIT and evidence.trust.mean() > 0.7:
-            best = max(best, self._rescaled(evidence, blob, best), key=lambda fit: fit.score)
-        return best
-
-    def _rescaled(self, evidence: Evidence, blob: Floats, fit: Fit) -> Fit:
-        """The fit at another size, if all of the outline is then seen. Less would pass for a smaller object."""
-        start = Pose(blob[0], blob[1], fit.pose.angle, float(np.sqrt(blob[2] / self.outline.area)))
-        other = refine(self.outline, evidence, start, rescale=True)
-        whole = other.explained > CLEAR_FIT and other.coverage > 0.7
-        return other if whole and SMALLEST_SCALE < other.pose.scale < LARGEST_SCALE else fit
+            # If as much of it shows as before, it has moved with its pixels.
+            x, y = blob[:2] - self._blob[:2] if abs(blob[2] - self._blob[2]) < SAME_AREA * blob[2] else (0, 0)
+            followed = refine(self.outline, evidence, replace(last, x=last.x + x, y=last.y + y))
+            if self._rests and math.dist(last.centre, followed.pose.centre) > STILL_PIXELS * self._pixel_size:
+                stayed = judge(self.outline, evidence, last)
+                followed = stayed if stayed.score > followed.score - SAME_SCORE else followed
+        fit = choose(self.outline, evidence, followed, self._shaped)
+        if self._table.viewpoint is None:
+            fit = deformed(self.outline, evidence, fit, self._shaped, area=blob[2])
+        return fit
 
     def _on_table(self, edges: Edges, pixel_size: float) -> Evidence:
         outwards = edges.tangents[0, ::-1] * (-1, 1)
@@ -141,6 +154,7 @@ class ColouredObject:
         )
         places, count = mapped[: len(edges.pixels)], len(edges.pixels)
         tangents = (mapped[count:-1] - places) @ (1, 1j)
+        lengths = np.abs(tangents)
         # A calibrated table is the mirror image of the picture, whose y runs down.
         side = np.sign((((mapped[-1] - places[0]) @ (1, 1j)) * tangents[0].conjugate()).imag)
         ends = self._table.lift(places[:1], np.array([0, self.height]))
@@ -148,10 +162,10 @@ class ColouredObject:
         layers = min(1 + math.ceil(sweep / LAYER_PIXELS), MOST_LAYERS)
         return Evidence(
             self._table.lift(places, self.height * (1 - np.arange(layers) / max(layers - 1, 1))) @ (1, 1j),
-            1j * side * tangents / (np.abs(tangents) + 1e-12),
+            1j * side * tangents / lengths,
             edges.trust,
             edges.pieces,
-            spacing=1.1 * edges.spacing * pixel_size,  # A step along a border is diagonal now and then.
+            lengths,
             tolerance=max(TOLERANCE_PIXELS * pixel_size, TOLERANCE_RADII * self.outline.radius),
         )
 

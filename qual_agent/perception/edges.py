@@ -10,10 +10,11 @@ from qual_agent.perception.arrays import Floats, Mask, Picture
 from qual_agent.perception.colour import Palette
 
 SHORTEST_BORDER_PIXELS = 10  # Shorter ones are specks of noise.
-TANGENT_PIXELS = 3  # Each way along the border: enough to smooth the pixels' staircase.
-PROFILE = np.arange(-3.0, 5.5, 1.0)  # Pixels outwards across the border, past the blur of a webcam.
+TANGENT_PIXELS = 4  # Each way along the border: enough to smooth the pixels' staircase.
+PROFILE = np.arange(-6.0, 5.5)  # Pixels outwards across the border, past the blur of a webcam.
 # How much of a difference in brightness is ignored, so that a shadow or a dark side face does not shift an edge.
 SHADE_IGNORED = 0.9
+SHADED = 0.75  # Of the usual brightness.
 LEAST_CONTRAST_LEVELS = 12.0
 
 
@@ -22,10 +23,9 @@ class Edges:
     """Points on the border, in order along each piece of it."""
 
     pixels: Floats
-    tangents: Floats
+    tangents: Floats  # As long as the stretch of border that the point stands for.
     trust: Floats  # Beside bare table an edge is the object's own. Elsewhere it may be that of something over it.
     pieces: Floats  # Which connected piece each point is on.
-    spacing: float  # Pixels of border that one point stands for.
 
 
 def borders(mask: Mask, origin: tuple[int, int] = (0, 0)) -> list[Floats]:
@@ -45,20 +45,24 @@ def find_edges(frame: Picture, pieces: Sequence[Floats], palette: Palette, colou
             for piece, at in zip(pieces, chosen, strict=True)
         ]
     )
-    tangents = chords / np.maximum(np.hypot(chords[:, 0], chords[:, 1]), 1)[:, None]
-    outwards = tangents[:, ::-1] * (-1, 1)
+    outwards = chords[:, ::-1] * (-1, 1) / np.maximum(np.hypot(chords[:, 0], chords[:, 1]), 1)[:, None]
     across = (coarse[:, None] + PROFILE[:, None] * outwards[:, None]).astype(np.float32)
-    profiles = cv2.remap(frame, across, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(float)
+    profiles = cv2.remap(frame, across, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    own = palette.select(profiles[:, :1].copy())[:, 0] > 0
+    profiles = profiles.astype(float)
+    # An edge of a part that is in shadow, or of a dark side face, falls from a darker colour.
+    light = profiles[:, 0] @ colour / (colour @ colour + 1e-9)
+    colours = np.where(own & (light < SHADED), light, 1.0)[:, None] * colour
 
     outside = profiles[:, -2]
-    contrast = colour - outside
+    contrast = colours - outside
     shade = colour / (np.sqrt(colour @ colour) + 1e-9) + outside / (np.sqrt(_dot(outside, outside))[:, None] + 1e-9)
     axis = contrast - (SHADE_IGNORED * _dot(contrast, shade) / (_dot(shade, shade) + 1e-9))[:, None] * shade
-    level = np.einsum("nkc,nc->nk", profiles, axis) - _dot((colour + outside) / 2, axis)[:, None]
+    level = np.einsum("nkc,nc->nk", profiles, axis) - _dot((colours + outside) / 2, axis)[:, None]
     falls = (level[:, :-1] > 0) & (level[:, 1:] <= 0)
     step = np.where(falls, np.abs(PROFILE[:-1]), np.inf).argmin(axis=1)
     rows = np.arange(len(step))
-    found = falls[rows, step] & (_dot(contrast, contrast) > LEAST_CONTRAST_LEVELS**2)
+    found = falls[rows, step] & chords.any(axis=1) & (_dot(contrast, contrast) > LEAST_CONTRAST_LEVELS**2)
     rows, step = rows[found], step[found]
     before, after = level[rows, step], level[rows, step + 1]
     offsets = PROFILE[step] + before / (before - after)
@@ -67,7 +71,8 @@ def find_edges(frame: Picture, pieces: Sequence[Floats], palette: Palette, colou
     near = profiles[rows, np.minimum(step + 3, len(PROFILE) - 1)]
     trust = palette.beside(np.stack([near, outside[rows]])).mean(axis=0)
     numbers = np.repeat(np.arange(len(pieces)), [len(at) for at in chosen])
-    return Edges(coarse[rows] + offsets[:, None] * outwards[rows], tangents[rows], trust, numbers[rows], stride)
+    tangents = chords[rows] * (stride / (2 * TANGENT_PIXELS))
+    return Edges(coarse[rows] + offsets[:, None] * outwards[rows], tangents, trust, numbers[rows])
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

@@ -37,7 +37,8 @@ def study(example: Picture, pixel: Pair) -> tuple[Palette, Floats]:
     edges = find_edges(example, pieces, palette, colour, most=len(pieces[0]))
     if len(edges.pixels) < len(pieces[0]) / 2:
         raise InputError("it has no clear edge against the table")
-    return palette, _with_corners(gaussian_filter1d(edges.pixels, 0.8, axis=0, mode="wrap"))
+    smoothing = np.clip(len(edges.pixels) / 120, 0.8, 1.6)  # In points. A small object has no detail to spare.
+    return palette, _with_corners(gaussian_filter1d(edges.pixels, smoothing, axis=0, mode="wrap"))
 
 
 def _with_corners(border: Floats) -> Floats:

@@ -4,21 +4,22 @@ Something over an object can only take pixels away from it. So an edge outside t
 pose, and an edge inside counts only if there is bare table beside it.
 """
 
+import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from qual_agent.perception.arrays import Floats
-from qual_agent.perception.colour import IN_SHADE
+from qual_agent.perception.colour import MOSTLY_ON_TABLE
 from qual_agent.perception.outline import Outline, Pose
 
 # How far from the outline an edge still pulls on it, in tolerances. It narrows from round to round.
 FIRST_PULL_RANGE, LAST_PULL_RANGE = 4.0, 0.7
 MOST_ROUNDS, CONVERGED = 5, 0.25  # The second is a step, in tolerances.
-# On x, y, turn and growth. Keeps what the edges leave open, such as the angle of a disc, where it was.
-DAMPING, DAMPING_AT_FIXED_SCALE = np.diag([0.02, 0.02, 0.05, 0.05]), np.diag([0.02, 0.02, 0.05, 1e9])
+DAMPING = 0.05 * np.eye(6)  # Keeps what the edges leave open, such as the angle of a disc, where it was.
+LARGEST_DEFORMATION = 0.1  # In one round.
 # The cosine between an edge's direction and the outline's, below which the edge is not that part of the outline.
 ALIGNED = 0.7
 SEARCH_ANCHORS, SEARCH_EDGES, SEARCH_KEPT = 6, 32, 3
@@ -33,8 +34,15 @@ class Evidence:
     normals: Floats
     trust: Floats
     pieces: Floats
-    spacing: float  # The length of border that one point stands for.
+    lengths: Floats  # Of the border that each point stands for.
     tolerance: float  # How far from the outline an edge of its own may be seen.
+
+    def trusted(self, least: float) -> "Evidence":
+        """Without the edges that are less surely the object's own."""
+        kept = self.trust >= least
+        parts = (self.normals, self.trust, self.pieces, self.lengths)
+        normals, trust, pieces, lengths = (part[kept] for part in parts)
+        return Evidence(self.points[:, kept], normals, trust, pieces, lengths, self.tolerance)
 
 
 @dataclass(frozen=True)
@@ -43,64 +51,65 @@ class Fit:
 
     pose: Pose
     coverage: float  # The share of the outline that has an edge on it.
-    explained: float  # The share of the edges beside bare table that are on the outline.
+    explained: float  # The share of the edges that are on it, leaving out those that a cover accounts for.
     spill: float  # The share of its own edges that are outside the outline.
     strays: float  # The same, with those of other pieces of its colour.
     grip: float  # The share of the outline that resists a shift, in the direction where that is least.
+    enclosure: float  # The share that has an edge on it and faces a direction, where that is least.
     score: float
 
 
-def refine(outline: Outline, evidence: Evidence, start: Pose, *, rescale: bool = False) -> Fit:
-    """The best pose near `start`, by reweighted least squares."""
-    centre, angle, scale = complex(start.x, start.y), start.angle, start.scale
-    facing, damping = evidence.normals.conj(), DAMPING if rescale else DAMPING_AT_FIXED_SCALE
-    reach = FIRST_PULL_RANGE
+def refine(outline: Outline, evidence: Evidence, pose: Pose, *, deform: bool = False) -> Fit:
+    """The best pose near this one, by reweighted least squares. With `deform`, its scale and skew are free too."""
+    facing, reach, free = evidence.normals.conj(), FIRST_PULL_RANGE, 6 if deform else 3
     for _ in range(MOST_ROUNDS):
-        distance, normals, arms = _measure(outline, evidence, centre, angle, scale)
+        distance, normals, arms = _measure(outline, evidence, pose)
         pull = np.where(distance > 0.3 * evidence.tolerance, 1.0, evidence.trust) * ((normals * facing).real > ALIGNED)
         weights = pull / (1 + (distance / (reach * evidence.tolerance)) ** 2) ** 2
-        levers = normals * arms.conj() / outline.radius
-        slopes = np.array([normals.real, normals.imag, levers.imag, levers.real])
+        levers, skews = normals * arms.conj() / outline.radius, normals * arms / outline.radius
+        slopes = np.array([normals.real, normals.imag, levers.imag, levers.real, skews.real, skews.imag][:free])
         weighted = slopes * weights
-        steps = cv2.solve(weighted @ slopes.T + damping, weighted @ distance[:, None], flags=cv2.DECOMP_CHOLESKY)[1]
-        right, forward, turn, growth = steps.ravel().tolist()
-        centre += complex(right, forward)
-        angle += turn / outline.radius
-        scale *= math.exp(min(max(growth / outline.radius, -0.2), 0.2))
-        stride = math.hypot(right, forward, turn, growth) / evidence.tolerance
+        normal_matrix = weighted @ slopes.T + DAMPING[:free, :free]
+        steps = cv2.solve(normal_matrix, weighted @ distance[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel().tolist()
+        pose = Pose(pose.x + steps[0], pose.y + steps[1], pose.angle + steps[2] / outline.radius, pose.scale, pose.skew)
+        if deform:
+            growth, *skew = np.clip(np.array(steps[3:]) / outline.radius, -LARGEST_DEFORMATION, LARGEST_DEFORMATION)
+            pose = replace(pose, scale=pose.scale * math.exp(growth), skew=pose.skew + complex(*skew))
+        stride = math.hypot(*steps) / evidence.tolerance
         if reach == LAST_PULL_RANGE and stride < CONVERGED:
             break
         reach = max(LAST_PULL_RANGE, min(reach / 2, stride))
-    return judge(outline, evidence, Pose(centre.real, centre.imag, float(angle), scale))
+    return judge(outline, evidence, pose)
 
 
 def judge(outline: Outline, evidence: Evidence, pose: Pose) -> Fit:
     """How well the edges bear out a pose."""
-    distance, normals, _ = _measure(outline, evidence, complex(pose.x, pose.y), pose.angle, pose.scale)
+    distance, normals, _ = _measure(outline, evidence, pose)
     distance = distance / evidence.tolerance
     # A piece that is mostly outside is another thing of the same colour.
     outside = distance > 1.5
     own = (np.bincount(evidence.pieces, outside) < 0.7 * np.bincount(evidence.pieces))[evidence.pieces]
     near = own & (np.abs(distance) < 1)
     on = near & ((normals * evidence.normals.conj()).real > ALIGNED)
-    trusted = own & (evidence.trust > 2 * IN_SHADE)
-    share = evidence.spacing / (outline.perimeter * pose.scale)
+    trusted = own & (evidence.trust >= MOSTLY_ON_TABLE)
+    shares = evidence.lengths / (outline.perimeter * pose.scale)
     facing = (normals[on, None] * DIRECTIONS.conj()).real
-    grip = (facing**2 * np.where(facing > 0, 1.0, evidence.trust[on, None])).sum(axis=0).min()
+    grip = (shares[on] @ (facing**2 * np.where(facing > 0, 1.0, evidence.trust[on, None]))).min()
     return Fit(
         pose,
-        coverage=float(on.sum() * share),
-        explained=float(((near & trusted).sum() + 1) / (trusted.sum() + 1)),
+        coverage=float(shares @ on),
+        explained=float(near.sum() / max((near | trusted).sum(), 1)),
         spill=float((outside & own).sum() / max(own.sum(), 1)),
         strays=float(outside.mean()),
-        grip=float(grip * share),
-        score=float(_merits(distance, evidence.trust)[own].sum() * share),
+        grip=float(grip),
+        enclosure=float((shares[on] @ np.maximum(facing, 0) ** 2).min()),
+        score=float(shares @ (_merits(distance, evidence.trust) * own)),
     )
 
 
-def search(outline: Outline, evidence: Evidence, scale: float) -> list[Pose]:
-    """Promising poses, with no prior: a few edges are each tried as every part of the outline."""
-    count = evidence.points.shape[1]
+def search(outline: Outline, evidence: Evidence, like: Pose) -> list[Pose]:
+    """Promising poses, of the scale and skew of `like`: a few edges are each tried as every part of the outline."""
+    count, scale = evidence.points.shape[1], like.scale
     weights = np.cumsum(evidence.trust)
     anchors = np.searchsorted(weights, (np.arange(SEARCH_ANCHORS) + 0.5) / SEARCH_ANCHORS * weights[-1])
     bottom, top = evidence.points[0, anchors], evidence.points[-1, anchors]
@@ -111,13 +120,13 @@ def search(outline: Outline, evidence: Evidence, scale: float) -> list[Pose]:
 
     some = slice(None, None, -(-count // SEARCH_EDGES))
     layers = evidence.points[:: max(1, (len(evidence.points) - 1) // 2), some]
-    local = (layers.ravel() - centres[:, None]) / (turns[:, None] * scale)
+    local = _unskewed(layers.ravel() - centres[:, None], like.skew) / (turns[:, None] * scale)
     distance = outline.probe(local)[0].reshape(len(centres), len(layers), -1).min(axis=1) * scale
     merits = _merits(distance / (2 * evidence.tolerance), evidence.trust[some]).sum(axis=1)
     poses = []
     for _ in range(SEARCH_KEPT):
         best = merits.argmax()
-        poses.append(Pose(centres[best].real, centres[best].imag, float(np.angle(turns[best])), scale))
+        poses.append(Pose(centres[best].real, centres[best].imag, float(np.angle(turns[best])), scale, like.skew))
         merits[np.abs(centres - centres[best]) < 2 * evidence.tolerance] = -np.inf
     return poses
 
@@ -128,14 +137,14 @@ def _merits(distance: Floats, trust: Floats) -> Floats:
     return np.asarray(closeness * (0.3 + 0.7 * trust) - (1 - closeness) * np.where(distance > 0, 1.0, 0.3 * trust))
 
 
-def _measure(
-    outline: Outline, evidence: Evidence, centre: complex, angle: float, scale: float
-) -> tuple[Floats, Floats, Floats]:
+def _measure(outline: Outline, evidence: Evidence, pose: Pose) -> tuple[Floats, Floats, Floats]:
     """Each edge's distance from the silhouette, the outline's direction there, and its place from the centre."""
-    turn = complex(math.cos(angle), math.sin(angle))
-    arms = evidence.points - centre
-    distance, normals = outline.probe(arms / (turn * scale))
-    if len(arms) == 1:
-        return distance[0] * scale, normals[0] * turn, arms[0]
-    nearest = (distance.argmin(axis=0), np.arange(distance.shape[1]))
-    return distance[nearest] * scale, normals[nearest] * turn, arms[nearest]
+    turn = cmath.rect(1, pose.angle)
+    arms = _unskewed(evidence.points - complex(pose.x, pose.y), pose.skew)
+    distance, normals = outline.probe(arms / (turn * pose.scale))
+    nearest = 0 if len(arms) == 1 else (distance.argmin(axis=0), np.arange(distance.shape[1]))
+    return distance[nearest] * pose.scale, normals[nearest] * turn, arms[nearest]
+
+
+def _unskewed(arms: Floats, skew: complex) -> Floats:
+    return (arms - skew * arms.conj()) / (1 - abs(skew) ** 2) if skew else arms

@@ -1,5 +1,6 @@
 """An object's footprint on the table, and where it stands."""
 
+import cmath
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,12 +18,13 @@ SUBPIXEL_BITS = 4
 
 @dataclass(frozen=True)
 class Pose:
-    """Where an outline stands. Its scale is 1 unless distance from an uncalibrated camera changes its size."""
+    """Where an outline stands. It also scales and skews where perspective cannot be corrected for."""
 
     x: float
     y: float
     angle: float = 0.0
     scale: float = 1.0
+    skew: complex = 0j  # A stretch by this share, along half of its angle, and a squeeze across that.
 
     @property
     def centre(self) -> Floats:
@@ -30,8 +32,9 @@ class Pose:
 
     def place(self, points: Floats) -> Floats:
         """An outline's own points, on the table."""
-        cos, sin = self.scale * np.cos(self.angle), self.scale * np.sin(self.angle)
-        return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]) + (self.x, self.y))
+        turned = points @ (1, 1j) * cmath.rect(self.scale, self.angle)
+        placed = turned + self.skew * turned.conj() + complex(self.x, self.y)
+        return np.asarray(placed).view(float).reshape(-1, 2)
 
 
 class Outline:

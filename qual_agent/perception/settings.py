@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from qual_agent.perception.arrays import Pair
-from qual_agent.settings import Area, Settings
+from qual_agent.settings import Area, Settings, Topic
 
 HAND, BLOCK = "h", "b"
 MOST_BLOCKS = 16
@@ -85,7 +85,7 @@ class ObjectSettings(Settings):
 class PerceptionSettings(Settings):
     """The perception node."""
 
-    topic: str = Field(
+    topic: Topic = Field(
         default="image", description="The camera's topic. One that ends in `/compressed` is a CompressedImage."
     )
     example: Path | None = Field(

@@ -107,7 +107,7 @@ class Tracker:
             raise InputError(f"its height, {described.height:g} m, reaches the camera")
 
         if described.pixel is not None:
-            self._objects[name] = self._picked(described.pixel, example, outline, described.height, rests=name != HAND)
+            self._objects[name] = self._picked(name, described.pixel, example, outline, described.height)
             outline = self._objects[name].outline
         elif outline is None:
             raise InputError("give it a pixel, or else a size or a radius")
@@ -118,7 +118,7 @@ class Tracker:
         self.outlines[name] = outline
 
     def _picked(
-        self, pixel: Pair, example: Picture | None, outline: Outline | None, height: float, *, rests: bool
+        self, name: str, pixel: Pair, example: Picture | None, outline: Outline | None, height: float
     ) -> ColouredObject | MarkedObject:
         if example is None:
             raise InputError("it is given by a pixel, but there is no example picture")
@@ -129,6 +129,10 @@ class Tracker:
             return marked
         palette, silhouette = study(example, pixel)
         seen, pose = Outline.within(self.table.lift(self.table.to_table(silhouette), np.array([0, height])))
-        coloured = ColouredObject(palette, outline or seen, height, self.table, rests=rests)
+        for other, place in self.poses.items():
+            if place is not None and math.dist(place.centre, pose.centre) < seen.radius / 4:
+                raise InputError(f'its pixel is on the same thing as that of "{other}"')
+        self.poses[name] = pose
+        coloured = ColouredObject(palette, outline or seen, height, self.table, rests=name != HAND)
         coloured.start(example, pose)
         return coloured

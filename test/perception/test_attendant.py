@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from qual_agent.config import simulated_config
+from qual_agent.perception.attendant import Attendant
+from qual_agent.perception.outline import Outline, Pose
+from qual_agent.settings import Area
+
+FAR = Pose(-0.3, 0)
+
+
+class Watch:
+    def __init__(self, hertz):
+        settings = simulated_config().perception.model_copy(update={"reach": Area(x=(-0.2, 0.2), y=(-0.2, 0.2))})
+        self.attendant = Attendant(settings, dict.fromkeys("hb", Outline.disc(0.02)))
+        self.now, self.hertz = 0.0, hertz
+
+    def __call__(self, seconds, block, hand=FAR):
+        for _ in np.arange(0, seconds, 1 / self.hertz):
+            self.now += 1 / self.hertz
+            self.attendant.watch({"h": hand, "b": block}, self.now)
+        return self.attendant.request
+
+
+@pytest.fixture(params=[10, 60], ids="{} Hz".format)
+def watch(request):
+    return Watch(request.param)
+
+
+def test_a_block_hidden_during_a_push_is_the_arms_doing(watch):
+    assert not watch(3, Pose(0, 0))
+    assert not watch(5, None, hand=Pose(0.02, 0))
+    assert not watch(2, None)
+    assert not watch(0.1, Pose(0.08, 0))
+
+
+@pytest.mark.parametrize(("gone", "seconds", "words"), [(None, 21, "out of sight"), (Pose(0.25, 0), 2, "out of reach")])
+def test_a_block_that_is_gone_is_asked_for_until_it_has_been_back_and_at_rest(watch, gone, seconds, words):
+    watch(3, Pose(0, 0))
+    assert words in watch(seconds, gone)
+    assert words in watch(5, gone)
+    for x in (0.15, 0.1, 0.05):
+        assert watch(1, Pose(x, 0))
+    assert not watch(1.2, Pose(0.05, 0))
+
+
+def test_a_block_that_moves_with_the_hand_far_away_was_moved_by_a_person(watch):
+    watch(3, Pose(0, 0))
+    assert "Someone is moving" in watch(0.01, Pose(0.03, 0))
+    assert not watch(2.2, Pose(0.03, 0))
