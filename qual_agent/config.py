@@ -7,7 +7,7 @@ import yaml
 from pydantic import Field, ValidationError
 
 from qual_agent.errors import FileError
-from qual_agent.files import PathLike, first_problem, read_bytes
+from qual_agent.files import Model, PathLike, first_problem, read_bytes
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.settings import BLOCK, CameraSettings, ObjectSettings, PerceptionSettings
 from qual_agent.settings import Settings
@@ -22,7 +22,9 @@ class Config(Settings):
     """One arm and its camera."""
 
     perception: PerceptionSettings = Field(description="The camera, and what it tracks.")
-    motor: MotorSettings = Field(description="The arm, its controller and its limits.")
+    motor: MotorSettings = Field(
+        default=MotorSettings(interface="effort"), description="The arm, its controller and its limits."
+    )
     keep: str | None = Field(
         default=None, description="A goal that practice prefers to keep true, such as `-0.1 < b_x < 0.1`."
     )
@@ -38,18 +40,25 @@ class Config(Settings):
         parts = {"perception": perception, "motor": motor}
         return {f"{part}.{key}": value for part, values in parts.items() for key, value in values.items()}
 
+    def check_setup(self, remembered: dict[str, Any], agent_file: PathLike) -> None:
+        """Refuse an agent that learned under another set-up, since its rules would move this arm wrongly."""
+        if remembered and (changed := [key for key, value in self.setup().items() if remembered.get(key) != value]):
+            raise FileError(
+                f"{agent_file} was learned with another set-up, which differs in {', '.join(changed)}. "
+                "Start a new agent in another file, or go on with this one by accept_setup:=true"
+            )
+
 
 def load_config(path: PathLike | None) -> Config:
     """The config in a file, or that of the simulated world if there is no path."""
-    if not path:
-        return simulated_config()
+    return validated(Config, read_config_file(path), path) if path else simulated_config()
+
+
+def validated(model: type[Model], values: object, origin: PathLike) -> Model:
     try:
-        config = Config.model_validate(read_config_file(path))
+        return model.model_validate(values)
     except ValidationError as error:
-        raise FileError(f"{path}: {first_problem(error)}") from error
-    if config.motor.workspace is None:
-        raise FileError(f"{path}: motor.workspace is missing. A real arm does not move without one")
-    return config
+        raise FileError(f"{origin}: {first_problem(error)}") from error
 
 
 def read_config_file(path: PathLike) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The base of settings that people write by hand."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -15,9 +16,11 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+        for key, value in given.items() if isinstance(given, dict) else ():
             if key not in cls.model_fields:
                 raise ValueError(f'there is no setting "{key}". {suggestion(str(key), cls.model_fields)}')
+            if isinstance(value, bool) and cls.model_fields[key].annotation is float:  # It would pass for 1.0.
+                raise ValueError(f"{key} is a number, not {str(value).lower()}")
         return given
 
 
@@ -27,6 +30,13 @@ def _in_order(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
+def _topic_name(name: str) -> str:
+    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII) or "__" in name:
+        raise ValueError(f'"{name}" is no topic. That is letters, digits and single underscores, between slashes')
+    return name
+
+
+Topic = Annotated[str, AfterValidator(_topic_name)]
 Span = Annotated[tuple[float, float], AfterValidator(_in_order)]
 
 

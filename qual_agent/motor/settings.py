@@ -6,7 +6,8 @@ from typing import Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from qual_agent.errors import suggestion
-from qual_agent.settings import Area, Settings, Span
+from qual_agent.files import read_bytes
+from qual_agent.settings import Area, Settings, Span, Topic
 
 # In the paper's world a command is newtons. On other arms its ends stand for the top speed.
 PAPER_MOTORS: dict[str, tuple[float, ...]] = {"u_x": (-500.0, 500.0), "u_y": (-500.0, 500.0)}
@@ -26,12 +27,13 @@ class MotorSettings(Settings):
 
     output: Literal["forward", "joints", "trajectory", "twist"] = Field(
         default="forward",
-        description="A Float64MultiArray, one Float64 a joint, a short JointTrajectory, or a TwistStamped.",
+        description="`forward`, `joints`, `trajectory` or `twist`: see [arm.md](arm.md#outputs).",
     )
     interface: Interface | None = Field(
-        default=None, description="What the controller takes the numbers for. Required for `forward` and `joints`."
+        default=None,
+        description="What the controller takes: `effort`, `velocity` or `position`. For `forward` and `joints`.",
     )
-    topic: str | None = Field(
+    topic: Topic | None = Field(
         default=None,
         description="The controller's topic. By default `arm/commands`, `arm/joint_trajectory` or `arm/twist`.",
     )
@@ -46,7 +48,7 @@ class MotorSettings(Settings):
     axes: list[str] = Field(
         default=[], description="The joint of each motor on a gantry, if they are not the first joints."
     )
-    joint_states: str = Field(
+    joint_states: Topic = Field(
         default="/joint_states", description="The topic of the joints' positions. It is only read."
     )
 
@@ -58,7 +60,7 @@ class MotorSettings(Settings):
         default=None,
         description="The link that places and twists refer to, with z up. By default the description's root.",
     )
-    robot_description: str = Field(default="/robot_description", description="The topic of the arm's URDF.")
+    robot_description: Topic = Field(default="/robot_description", description="The topic of the arm's URDF.")
     urdf: Path | None = Field(default=None, description="A URDF file to use instead, relative to the config file.")
     start: dict[str, float] = Field(
         default={}, description="Joint positions at which the tip has the height and the tilt that it is to keep."
@@ -90,6 +92,16 @@ class MotorSettings(Settings):
     def axis_joints(self) -> list[str]:
         """The joint that each motor drives, where there is no tip."""
         return [] if self.tip else self.axes or self.joints[: len(self.motors)]
+
+    @property
+    def bounded(self) -> bool:
+        """Whether there is an end to how far each motor can take the arm."""
+        return self.workspace is not None or (
+            bool(self.axis_joints) and set(self.axis_joints) <= self.joint_limits.keys()
+        )
+
+    def read_urdf(self) -> str | None:
+        return None if self.urdf is None else read_bytes(self.urdf).decode("utf-8-sig", "replace")
 
     @property
     def output_topic(self) -> str:

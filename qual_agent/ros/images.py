@@ -82,7 +82,13 @@ class CameraFeed:
     def __init__(self, node: Node, topic: str, callback: Callable[[Image | CompressedImage], None]) -> None:
         self._node, self._topic, self._callback = node, topic, callback
         self._subscribe(ReliabilityPolicy.RELIABLE)
-        node.create_timer(RECONSIDER_SECONDS, self._reconsider, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        self._timer = node.create_timer(
+            RECONSIDER_SECONDS, self._reconsider, clock=Clock(clock_type=ClockType.STEADY_TIME)
+        )
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._node.destroy_subscription(self._subscription)
 
     def _subscribe(self, reliability: ReliabilityPolicy) -> None:
         kind = CompressedImage if self._topic.endswith(COMPRESSED) else Image

@@ -10,7 +10,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, String
 from std_srvs.srv import SetBool
 
-from qual_agent.files import read_bytes
+from qual_agent.errors import InputError
 from qual_agent.motor.drive import STALE_SECONDS, TICK_SECONDS, Drive
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.ros.arm_output import ArmOutput
@@ -30,6 +30,8 @@ class MotorNode(SelfStartingNode):
         self.settings = settings = declare_settings(
             self, MotorSettings, declare_config(self).motor.model_dump(exclude_unset=True)
         )
+        if (config := self.get_parameter("config").value) and not settings.bounded:
+            raise InputError(f"{config} has no motor.workspace, and a real arm does not move without one")
         self.drive = Drive(settings)
         self.clock = timeout_clock(self)
         self.obstacle: str | None = None
@@ -46,10 +48,10 @@ class MotorNode(SelfStartingNode):
             listen(self, JointState, "observation", self.on_observation)
         if settings.joints:
             listen(self, JointState, settings.joint_states, self.on_joint_states, qos_profile_sensor_data)
-        if settings.tip is not None and settings.urdf is not None:
-            self.on_description(String(data=read_bytes(settings.urdf).decode("utf-8-sig", "replace")))
+        if settings.tip is not None and (urdf := settings.read_urdf()) is not None:
+            self.describe_arm(urdf)
         elif settings.tip is not None:
-            listen(self, String, settings.robot_description, self.on_description, LATCHED)
+            listen(self, String, settings.robot_description, lambda message: self.describe_arm(message.data), LATCHED)
         self.timer = self.create_timer(
             TICK_SECONDS if self.drive.streams else STALE_SECONDS, self.tick, clock=self.clock
         )
@@ -98,11 +100,11 @@ class MotorNode(SelfStartingNode):
         if len(message.position):  # A message may carry only velocities or efforts.
             self.drive.joints.update(read_observation(message), self.now())
 
-    def on_description(self, message: String) -> None:
+    def describe_arm(self, urdf: str) -> None:
         from qual_agent.motor.jointed import JointedArm  # Only a jointed arm needs Pinocchio.
 
         if self.drive.arm is None:
-            self.drive.arm = JointedArm(self.settings, message.data)
+            self.drive.arm = JointedArm(self.settings, urdf)
 
     def tick(self) -> None:
         self.update()

@@ -35,3 +35,12 @@ def test_any_motors_can_be_given_as_parameters_and_sent_one_topic_a_joint(ros):
     ros.wait_for(lambda: heard, repeat=lambda: commands.publish(command(valve=9)))
     ros.wait_for(lambda: heard[-1].data == 2)
     assert heard[0].data == 5
+
+
+def test_a_real_arm_without_a_workspace_is_refused_in_one_line(ros, tmp_path):
+    from benchmarks.toy_arm import write_config
+
+    node = ros.start("motor", config=str(write_config(tmp_path, interface="position", workspace=None)))
+    assert node.wait() == 1
+    assert "has no motor.workspace" in node.output
+    assert "Traceback" not in node.output
