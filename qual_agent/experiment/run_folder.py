@@ -26,7 +26,7 @@ MOST_SAMPLED = 2_000
 
 def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Path:
     """A folder that is safe to write a run into: `out`, or else the first of runs/NAME-1, -2, ... that is new."""
-    out = out or _fresh_folder(name)
+    out = out or fresh_folder(name)
     with _writing(out):
         out.mkdir(parents=True, exist_ok=True)
         files = [out / file for file in (AGENT, RESULT, DISCOVERIES, CURVE, SAMPLE, CLIPS)]
@@ -41,7 +41,7 @@ def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Pat
     return out
 
 
-def _fresh_folder(name: str) -> Path:
+def fresh_folder(name: str) -> Path:
     """Make the first of runs/NAME-1, -2, ... that does not exist. Two runs that start together get different ones."""
     with _writing(RUNS):
         RUNS.mkdir(exist_ok=True)
