@@ -7,13 +7,15 @@ from qual_agent.perception.arrays import Floats, Pair, Picture
 from qual_agent.perception.outline import Outline, Pose
 from qual_agent.perception.table import Table
 
-DICTIONARY = cv2.aruco.DICT_4X4_50  # The coarsest, which is still read at about 20 pixels across.
 TRAVEL_SIDES = 1.0  # How far around its last place a marker is looked for before the whole frame is.
 
 
 def find_markers(picture: Picture) -> dict[int, Floats]:
     """The four corners of each marker, by its number. A number that shows twice identifies nothing."""
-    dictionary = cv2.aruco.getPredefinedDictionary(DICTIONARY)
+    if not hasattr(cv2, "aruco"):  # Before 4.7, it is only in builds with the contributed modules.
+        return {}
+    # The coarsest markers, which can be read from furthest away.
+    dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
     if hasattr(cv2.aruco, "ArucoDetector"):
         corners, numbers, _ = cv2.aruco.ArucoDetector(dictionary).detectMarkers(picture)
     else:  # OpenCV 4.6, which Ubuntu 24.04 ships.

@@ -27,11 +27,7 @@ class MotorNode(SelfStartingNode):
         super().__init__("motor")
         about = ParameterDescriptor(description="Start enabled. Only for simulated arms.", read_only=True)
         self.starts_enabled = self.declare_parameter("enabled", False, about).value
-        self.settings = settings = declare_settings(
-            self, MotorSettings, declare_config(self).motor.model_dump(exclude_unset=True)
-        )
-        if (config := self.get_parameter("config").value) and not settings.bounded:
-            raise InputError(f"{config} has no motor.workspace, and a real arm does not move without one")
+        self.settings = settings = self.read_settings()
         self.drive = Drive(settings)
         self.clock = timeout_clock(self)
         self.obstacle: str | None = None
@@ -57,6 +53,17 @@ class MotorNode(SelfStartingNode):
         )
         self.update()
         self.autostart()
+
+    def read_settings(self) -> MotorSettings:
+        base = declare_config(self).motor.model_dump(exclude_unset=True)
+        config = self.get_parameter("config").value
+        if not config and {"topic", "joints"} & self._parameter_overrides.keys():
+            # That is another arm, which the simulated one's interface and 500 N could wreck.
+            base = {"needs_camera": False}
+        settings = declare_settings(self, MotorSettings, base)
+        if config and not settings.bounded:
+            raise InputError(f"{config} has no motor.workspace, and a real arm does not move without one")
+        return settings
 
     def activated(self) -> None:
         self.drive.enabled = self.starts_enabled

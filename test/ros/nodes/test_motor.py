@@ -1,5 +1,7 @@
 import pytest
 
+from benchmarks import toy_arm
+
 pytestmark = pytest.mark.needs("rclpy")
 
 
@@ -37,10 +39,10 @@ def test_any_motors_can_be_given_as_parameters_and_sent_one_topic_a_joint(ros):
     assert heard[0].data == 5
 
 
-def test_a_real_arm_without_a_workspace_is_refused_in_one_line(ros, tmp_path):
-    from benchmarks.toy_arm import write_config
-
-    node = ros.start("motor", config=str(write_config(tmp_path, interface="position", workspace=None)))
-    assert node.wait() == 1
-    assert "has no motor.workspace" in node.output
-    assert "Traceback" not in node.output
+def test_a_real_arm_without_a_workspace_or_an_interface_is_refused_in_one_line(ros, tmp_path):
+    unbounded = ros.start("motor", config=str(toy_arm.write_config(tmp_path, interface="position", workspace=None)))
+    unknown = ros.start("motor", topic="my_controller/commands")
+    for node, cause in ((unbounded, "has no motor.workspace"), (unknown, "effort, velocity or position")):
+        assert node.wait() == 1
+        assert cause in node.output
+        assert "Traceback" not in node.output

@@ -3,7 +3,9 @@ import math
 import cv2
 import numpy as np
 import pytest
+import yaml
 
+from benchmarks import toy_arm
 from qual_agent.config import SIMULATED_BLOCK, SIMULATED_HAND, SIMULATED_TRAY
 
 pytestmark = pytest.mark.needs("rclpy")
@@ -75,3 +77,28 @@ def test_a_best_effort_compressed_camera_is_heard_and_the_debug_image_shows_it(r
     ros.wait_for(lambda: heard and debug, repeat=lambda: camera.publish(message))
     assert values(heard[0])["b_x"] == pytest.approx(0.119, abs=0.002)
     assert (debug[0].width, debug[0].height) == (320, 240)
+
+
+@pytest.mark.needs("pinocchio")
+def test_a_hand_from_the_joints_is_seen_for_as_long_as_they_report(ros, tmp_path):
+    from sensor_msgs.msg import Image, JointState
+
+    (tmp_path / "toy.urdf").write_text(toy_arm.URDF)
+    config = toy_arm.write_config(tmp_path, jointed=True, output="trajectory", urdf="toy.urdf")
+    sections = yaml.safe_load(config.read_text())
+    sections["perception"]["hand"] = {"radius": 0.01}
+    config.write_text(yaml.safe_dump(sections))
+    for node in ("perception", "motor"):
+        ros.start(node, config=str(config))
+    heard, camera = ros.listen(JointState, "observation"), ros.publisher(Image, "image")
+    joints = ros.publisher(JointState, "/joint_states")
+
+    def show(report_joints=True):
+        if report_joints:
+            joints.publish(JointState(name=list(toy_arm.START), position=list(toy_arm.START.values())))
+        camera.publish(image(toy_arm.picture(None), 0))
+
+    seen = ros.wait_for(lambda: heard and values(heard[-1])["h_a"] and values(heard[-1]), repeat=show)
+    reach = 0.18 * (math.cos(0.9) + math.cos(0.6))
+    assert (seen["h_x"], seen["c_x"], seen["c_y"]) == pytest.approx((reach, reach - 0.33, -0.06), abs=0.001)
+    ros.wait_for(lambda: not values(heard[-1])["h_a"], repeat=lambda: show(report_joints=False))
