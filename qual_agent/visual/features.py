@@ -18,7 +18,8 @@ MATCH_RADIUS = 0.32 * UNIT  # at 0.4, different bricks of one wall begin to matc
 COLOUR_WEIGHT = 0.5  # red and blue are then beyond the radius, and a change of white balance is far within it
 DARKNESS = 30  # grey levels added to each channel, because the colour of a dark spot is mostly noise
 COLOUR_WINDOW = (5, 5)  # pixels
-MIN_CONTRAST = 0.01  # a quarter of SIFT's default, so that dim pictures have features too
+MIN_CONTRAST = 0.002  # a twentieth of SIFT's default, so that dim and blurred pictures have features too
+MAX_ELONGATION = 40  # four times SIFT's default: a point that slides along a stem or a fold still says what it is on
 
 SHRINK = 0.75  # SIFT doubles a picture before it starts, and the finest of what it then finds is mostly noise
 WORKING_SIDES = (96, 320)  # pixels, least and most, on the longer side: the most bounds the time
@@ -42,7 +43,8 @@ def describe(image: ArrayLike) -> Features:
     scale = float(np.clip(SHRINK * max(height, width), *WORKING_SIDES)) / max(height, width)
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
     small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    sift = cv2.SIFT.create(nfeatures=size[0] * size[1] // PIXELS_PER_POINT, contrastThreshold=MIN_CONTRAST)
+    most_points = size[0] * size[1] // PIXELS_PER_POINT + 1
+    sift = cv2.SIFT.create(nfeatures=most_points, contrastThreshold=MIN_CONTRAST, edgeThreshold=MAX_ELONGATION)
     points, gradients = sift.detectAndCompute(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), None)
     if not points:
         points, gradients = [cv2.KeyPoint(size[0] // 2, size[1] // 2, min(size))], np.ones((1, SIFT_LENGTH))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 from typing import Self
 
@@ -17,7 +16,7 @@ from qual_agent.visual.gathering import Environment, Gatherer
 from qual_agent.visual.hindsight import Experience
 from qual_agent.visual.memory import Interaction, Memory
 from qual_agent.visual.merging import merge
-from qual_agent.visual.q_updates import q_targets, update_tallies
+from qual_agent.visual.q_updates import refine_by_q_updates, update_tallies
 from qual_agent.visual.refinement import refine
 from qual_agent.visual.saved import FORMAT, VERSION, SavedLearner, VisualSettings
 from qual_agent.visual.sequences import Sequences
@@ -83,7 +82,7 @@ class VisualLearner:
             raise InputError(f"Interactions come as a list or other iterable, not as {type(interactions).__name__}")
         self._memory.extend(interactions)
         if len(self._memory):
-            self._refine_by_q_updates()
+            refine_by_q_updates(self._tree, self._experience(), self.settings.discount)
             self._conclude()
 
     def learn(
@@ -105,7 +104,7 @@ class VisualLearner:
             if progress:
                 progress(len(self._memory) - first)
         if q_updates:
-            self._refine_by_q_updates()
+            refine_by_q_updates(self._tree, self._experience(), self.settings.discount)
         self._conclude()
 
     def save(self, path: PathLike) -> None:
@@ -120,12 +119,6 @@ class VisualLearner:
         learner._tree = saved.tree()
         learner._publish()
         return learner
-
-    def _refine_by_q_updates(self) -> None:
-        experience = self._experience()
-        criterion = partial(q_targets, interactions=experience.interactions, discount=self.settings.discount)
-        refine(self._tree, experience, criterion)
-        update_tallies(self._tree, experience.route(self._tree).leaves, experience.interactions, self.settings.discount)
 
     def _refine_by_sequences(self) -> None:
         experience = self._experience()

@@ -8,7 +8,6 @@ from scipy.stats import chi2, hypergeom
 
 from qual_agent.visual.features import Mask
 from qual_agent.visual.patterns import information
-from qual_agent.visual.vocabulary import MIN_SIGHTINGS
 
 MOST_CUTS = 12  # for one action or sequence. Noisy values all differ, and neighbouring cuts say the same
 RESOLUTION = 1e-9  # of the largest value: smaller differences are rounding
@@ -49,9 +48,9 @@ class Cuts:
         for pictures, above in self.buckets:
             shown = presence[pictures].T
             sightings = shown @ np.ones(len(pictures))
-            common = np.flatnonzero(sightings >= MIN_SIGHTINGS - 1)
-            gains = information((shown @ above)[common], sightings[common, None], above.sum(axis=0), len(pictures))
-            scores[common] += gains.max(axis=1)
+            seen = np.flatnonzero(sightings)
+            gains = information((shown @ above)[seen], sightings[seen, None], above.sum(axis=0), len(pictures))
+            scores[seen] += gains.max(axis=1)
         return scores
 
     def surprise(self, members: Mask) -> float:
@@ -59,6 +58,8 @@ class Cuts:
 
         It is Fisher's exact test, so it assumes nothing of how rewards are distributed.
         """
+        if not self.buckets:
+            return 0.0
         tables = [
             np.broadcast_arrays(members[pictures] @ above, len(pictures), above.sum(axis=0), members[pictures].sum())
             for pictures, above in self.buckets

@@ -9,7 +9,8 @@ from qual_agent.visual.features import DESCRIPTOR_LENGTH, Descriptors, Mask, mat
 from qual_agent.visual.patterns import Pattern
 from qual_agent.visual.values import Tally
 
-MOST_NODES = 1000
+ROOT = 0
+MOST_NODES = 1000  # about as many classes. It bounds the time to classify
 
 
 @dataclass

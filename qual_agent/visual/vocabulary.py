@@ -14,7 +14,7 @@ from qual_agent.visual.features import MATCH_RADIUS, Descriptors, dot_products, 
 MIN_SIGHTINGS = 3  # a descriptor that recurs less often is an accident of one view
 MOST_DESCRIPTORS = 250_000  # sampled to propose features from, which bounds the time
 DESCRIPTORS_PER_REGION = 1500
-TRIED_PER_REGION = 256
+TRIED_PER_REGION = 512
 REGION_SAMPLE = 50  # descriptors a region, from which the regions' centres are found
 REGION_PASSES = 4  # of k-means. The regions need only be of similar size
 REGIONS_PER_FEATURE = 4  # a feature near a border has matches on its other side
