@@ -13,7 +13,7 @@ from qual_agent.errors import InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
 from qual_agent.visual.features import describe, matches
 from qual_agent.visual.gathering import Environment, Gatherer
-from qual_agent.visual.hindsight import Experience
+from qual_agent.visual.hindsight import DOUBT, Experience
 from qual_agent.visual.memory import Interaction, Memory
 from qual_agent.visual.merging import merge
 from qual_agent.visual.q_updates import refine_by_q_updates, update_tallies
@@ -55,9 +55,12 @@ class VisualLearner:
     def n_classes(self) -> int:
         return len(self._values)
 
-    def classify(self, image: ArrayLike) -> int:
-        """The number of an image's class."""
-        return self._classifier.nodes[self._classifier.leaf_of(describe(image).descriptors)].number
+    def classify(self, image: ArrayLike, previous: int | None = None) -> int:
+        """The number of an image's class. In a video, give the `previous` one: it holds while the view is in doubt."""
+        tree = self._classifier  # read once, since another thread's `fit` may replace it
+        fits = tree.fits_of(describe(image).descriptors)
+        numbers = np.array([node.number for node in tree.nodes])
+        return int(numbers[(fits + DOUBT * (numbers == previous)).argmax()])
 
     def act(self, image: ArrayLike) -> int:
         """The best action for an image's class."""

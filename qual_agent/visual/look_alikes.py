@@ -5,9 +5,9 @@ that is not there. Only values use this. An image is still classified by its loo
 """
 
 import numpy as np
+from scipy.special import rel_entr
 from scipy.stats import chi2
 from scipy.stats.contingency import crosstab, expected_freq
-from scipy.special import rel_entr
 
 from qual_agent.visual.values import Transitions
 

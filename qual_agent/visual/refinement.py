@@ -60,7 +60,8 @@ def _eliminate(search: Search) -> bool:
     unclaimed = search.routes.leaves == leaf
     if not (cuts := search.cuts(unclaimed)).buckets:
         return False
-    parts, failures, seeds = [], 0, search.seeds(leaf)
+    parts: list[int] = []
+    failures, seeds = 0, search.seeds(leaf)
     for feature in np.flatnonzero(seeds).tolist():
         if seeds[feature] and failures < ELIMINATION_PATIENCE:
             stages = list(search.grow(leaf, feature))

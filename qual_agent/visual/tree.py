@@ -63,9 +63,12 @@ class ClassTree:
         fits[:, list(families)] = -np.inf
         return Routes(fits.argmax(axis=1), fits, evidence)
 
+    def fits_of(self, picture: Descriptors) -> np.ndarray:
+        """How well one picture fits each leaf, as in `Routes`."""
+        return np.asarray(self.route(csr_array(matches(picture, self.features).any(axis=0, keepdims=True))).fits[0])
+
     def leaf_of(self, picture: Descriptors) -> int:
-        """The leaf of one picture."""
-        return int(self.route(csr_array(matches(picture, self.features).any(axis=0, keepdims=True))).leaves[0])
+        return int(self.fits_of(picture).argmax())
 
     def class_tallies(self) -> dict[int, Tally]:
         """For each class's number, the tallies of its leaves together."""
