@@ -43,7 +43,9 @@ def learn(world, steps, seed, random):
 
 def predicts_motion(rules, goal, seen_class):
     regions = [region for rule in rules if str(rule.effect) == goal for region in rule.regions]
-    return any(all(each.holds(seen_class) for each in region.conditions if each.variable == "class") for region in regions)
+    return any(
+        all(each.holds(seen_class) for each in region.conditions if each.variable == "class") for region in regions
+    )
 
 
 def main():
