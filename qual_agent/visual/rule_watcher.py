@@ -1,18 +1,20 @@
 """The link to the arm: visual classes whose reward is a rule's success, as one more variable for the agent."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import Field
 
 from qual_agent.learner.qualitative.conditions import Change, Condition
 from qual_agent.learner.qualitative.goals import parse_goal
-from qual_agent.learner.qualitative.variables import Observation, Variables
+from qual_agent.learner.qualitative.variables import Variables
 from qual_agent.perception.arrays import Picture
 from qual_agent.settings import Settings
 from qual_agent.visual.learner import VisualLearner
 from qual_agent.visual.memory import Interaction
+
+Observation = Mapping[str, float]
 
 STEPS_A_LOOK = 4  # a look takes milliseconds, and what a thing is changes seldom
 TRIES_A_LESSON = 5

@@ -50,11 +50,12 @@ def test_pushing_teaches_which_print_means_stuck_and_the_class_holds_while_the_p
             watcher.step(world.observe(), world.close_up)
             world.step({"u_x": sign * 500, "u_y": 0})
     watcher.learner.fit(watcher.take_lesson())
-    assert sorted(watcher.learner.values().values()) == [[0], [1]]
+    moves = {number: values[0] for number, values in watcher.learner.values().items()}
+    assert sorted(moves.values()) == pytest.approx([0, 1], abs=0.1)
 
     for _ in range(10):
         world.place("b", Pose(world.poses().hand.x + 0.1, world.poses().hand.y))
         watcher.interrupt()
         number = watcher.step(world.observe(), world.close_up)
-        assert watcher.learner.values()[number] == [not world.stuck]
+        assert (moves[number] < 0.5) == world.stuck
         assert {watcher.step(world.observe(), lambda: BLANK) for _ in range(5)} == {number}

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-calls
 """Adds the class of what the camera shows to each observation, and learns those classes from a rule's success."""
 
 import os
@@ -13,7 +14,7 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Header
 
 from qual_agent.errors import FileError, InputError, QualAgentError, suggestion
-from qual_agent.learner.qualitative.variables import Observation, Variables
+from qual_agent.learner.qualitative.variables import Variables
 from qual_agent.perception import Tracker
 from qual_agent.perception.arrays import Picture
 from qual_agent.ros.configured import declare_config
@@ -99,7 +100,7 @@ class VisualClassesNode(SelfStartingNode):
             learner.save(self.file)  # A folder that cannot be written must show now.
         return learner
 
-    def _look(self, observation: Observation, header: Header) -> Picture | None:
+    def _look(self, observation: dict[str, float], header: Header) -> Picture | None:
         if not self.frames or self.since_frame > STALE_AFTER:
             return None
         frame = to_frame(next((each for each in self.frames if each.header.stamp == header.stamp), self.frames[-1]))

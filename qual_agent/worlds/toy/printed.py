@@ -42,8 +42,9 @@ class PrintedBlockWorld(PushingWorld):
         centre = CLOSE_UP_PIXELS / 2 + self._random.normal(0, AIM_ERROR, 2)
         picture = np.full((CLOSE_UP_PIXELS, CLOSE_UP_PIXELS, 3), TRAY, np.uint8)
 
-        def corners(middle: np.ndarray, width: float, depth: float) -> np.ndarray:
-            return np.rint(middle + np.outer([-0.5, 0.5], [width, depth]) * scale).astype(int)
+        def fill(middle: np.ndarray, width: float, depth: float, colour: tuple[int, int, int]) -> None:
+            first, last = np.rint(middle + np.outer([-0.5, 0.5], [width, depth]) * scale).astype(int).tolist()
+            cv2.rectangle(picture, first, last, colour, cv2.FILLED)
 
         side = round(self.physics.block_size * scale)
         face = cv2.resize(self._prints[int(self.stuck)], (side, side), interpolation=cv2.INTER_NEAREST)
@@ -53,7 +54,7 @@ class PrintedBlockWorld(PushingWorld):
 
         offset = self._hand - self._places["b"]
         hand = centre + np.array([offset.real, -offset.imag]) * scale
-        cv2.rectangle(picture, *corners(hand - [0, scale / 2], LINK_WIDTH, 1.0).tolist(), LINK, cv2.FILLED)
-        cv2.rectangle(picture, *corners(hand, *[self.physics.hand_size] * 2).tolist(), HAND, cv2.FILLED)
+        fill(hand - [0, scale / 2], LINK_WIDTH, 1.0, LINK)
+        fill(hand, self.physics.hand_size, self.physics.hand_size, HAND)
         lit = picture * self._gain + self._random.normal(0, SENSOR_NOISE, picture.shape)
         return np.asarray(lit.clip(0, 255), np.uint8)
