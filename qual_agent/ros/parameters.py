@@ -12,6 +12,7 @@ from rclpy.node import Node
 
 from qual_agent.errors import InputError, suggestion
 from qual_agent.files import first_problem
+from qual_agent.ros.running import EVENTS_EXECUTOR
 
 Settings = TypeVar("Settings", bound=BaseModel)
 
@@ -44,7 +45,7 @@ def declare_settings(
 
 
 def _belongs_to_another(node: Node, name: str) -> bool:
-    return node.has_parameter(name) or name.startswith("qos_overrides.")
+    return node.has_parameter(name) or name == EVENTS_EXECUTOR or name.startswith("qos_overrides.")
 
 
 def _with_value(values: Any, path: list[str], value: Any) -> Any:

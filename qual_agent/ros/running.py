@@ -4,10 +4,12 @@
 import signal
 import sys
 from collections.abc import Callable
-from threading import Event
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock
+from rclpy.clock_type import ClockType
+from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
@@ -16,19 +18,34 @@ from qual_agent.errors import InputError, QualAgentError
 # Python runs a signal handler only between waits, so this is how late a quiet node can notice Ctrl-C.
 SIGNAL_POLL_SECONDS = 0.05
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+EVENTS_EXECUTOR = "events_executor"
+
+_endings: list[int | QualAgentError | None] = []
+"""Why this process's node is to end: a signal, an error, or None because its work is done."""
 
 
 def run_node(create: Callable[[], Node]) -> None:
-    """Spin a node until a signal comes or it raises SystemExit, then destroy it while ROS is still up."""
+    """A node's whole program."""
     try:
-        _spin(create)
+        spin_node(create)
     except QualAgentError as error:
         sys.exit(f"Error: {error}")
 
 
-def _spin(create: Callable[[], Node]) -> None:
-    ending = Event()
-    _end_on_signals(ending)
+def finish(error: QualAgentError | None = None) -> None:
+    """End the node once the running callback has returned."""
+    _endings.append(error)
+
+
+def every(node: Node, seconds: float, callback: Callable[[], None]) -> None:
+    """A timer that goes on while simulated time is paused."""
+    node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
+def spin_node(create: Callable[[], Node]) -> int | None:
+    """Spin a node until it finishes or a signal comes, and destroy it while ROS is still up. Returns the signal."""
+    _endings.clear()
+    _end_on_signals()
     try:
         # rclpy's own handlers close the context first, and the arm's last "stop" is then never sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -38,18 +55,32 @@ def _spin(create: Callable[[], Node]) -> None:
         ) from error
     try:
         node = create()
-        _end_on_signals(ending)  # Again, because a Gazebo server takes the handlers over when it is created.
-        executor = SingleThreadedExecutor()
+        _end_on_signals()  # Again, because a Gazebo server takes the handlers over when it is created.
+        executor = _executor_for(node)
         executor.add_node(node)
         try:
-            while not ending.is_set():
+            while not _endings:
                 executor.spin_once(SIGNAL_POLL_SECONDS)
         finally:
             node.destroy_node()
     finally:
         rclpy.shutdown()
+    if isinstance(ending := _endings[0], QualAgentError):
+        raise ending
+    return ending
 
 
-def _end_on_signals(ending: Event) -> None:
+def _executor_for(node: Node) -> Executor:
+    about = "Use rclpy's experimental executor, which costs half as much for each message. Not for a real arm."
+    if node.declare_parameter(EVENTS_EXECUTOR, False, ParameterDescriptor(description=about, read_only=True)).value:
+        from rclpy.experimental.events_executor import EventsExecutor
+
+        return EventsExecutor()
+    return SingleThreadedExecutor()
+
+
+def _end_on_signals() -> None:
     for number in ENDING_SIGNALS:
-        signal.signal(number, lambda *_: ending.set())
+        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not under_nohup:
+            signal.signal(number, lambda came, _: _endings.append(came))

@@ -13,6 +13,8 @@ from rclpy.subscription import Subscription
 from qual_agent.errors import QualAgentError
 
 RELIABLE = QoSProfile(depth=10)
+# For topics with several messages a step, or on which none may be missed by a listener that is behind.
+BURSTS = QoSProfile(depth=1000)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # DDS takes 20 s to miss a killed process, unless both ends agree on a lease.
 LATCHED_WHILE_ALIVE = QoSProfile(
@@ -23,6 +25,7 @@ LATCHED_WHILE_ALIVE = QoSProfile(
 )
 # Hears every publisher, reliable or not.
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+BEST_EFFORT_QUEUE = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 DELIVERY_SECONDS = 1.0
 # A cause that quotes a changing value would otherwise be new, and logged, at every message.

@@ -1,15 +1,22 @@
 """Real nodes in their own processes, and a test node that talks to them."""
 
+import contextlib
+import functools
+import math
 import os
 import secrets
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from typing import ClassVar
 
 import pytest
 import yaml
 
+ROOT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 60
 # Domains above 101 share their ports with other programs' temporary ones.
 DOMAINS = range(1, 101)
@@ -131,3 +138,138 @@ def ros(tmp_path, monkeypatch):
     graph = Graph(tmp_path)
     yield graph
     graph.close()
+
+
+class Lift:
+    """A robot that the learner has never met: a sticky motor raises a platform, which closes a switch near the top."""
+
+    SETTINGS: ClassVar = {"motors": {"u_lift": [-1, 1]}, "continuous": ["lift"], "nominal": ["switch"]}
+    PERIOD = 0.05
+
+    def __init__(self):
+        self.height, self.time = 0.5, 100.0
+
+    def observe(self):
+        return {"lift": self.height, "switch": self.height > 0.7}
+
+    def move(self, command):
+        force = command["u_lift"]
+        self.height = min(max(self.height + math.copysign(max(abs(force) - 0.3, 0), force) * 0.03, 0), 1)
+
+    def connect(self, ros, prefix=""):
+        from diagnostic_msgs.msg import DiagnosticStatus
+        from rcl_interfaces.srv import GetParameters
+        from sensor_msgs.msg import JointState
+        from std_msgs.msg import String
+
+        self.ros = ros
+        self.observations = ros.publisher(JointState, f"{prefix}observation")
+        self.goals = ros.publisher(String, f"{prefix}goal")
+        self.commands = ros.listen(JointState, f"{prefix}command")
+        self.statuses = ros.listen(DiagnosticStatus, f"{prefix}goal_status")
+        ros.call(GetParameters, f"{prefix}learner/get_parameters")  # Its answer shows that it has found us too.
+        return self
+
+    def show(self, observation=None):
+        from qual_agent.ros.named_values import observation_message, to_stamp
+
+        self.time += self.PERIOD
+        message = observation_message(observation or self.observe(), to_stamp(self.time))
+        self.observations.publish(message)
+        return message
+
+    def step(self, observation=None):
+        """Show one observation, and obey the command that answers it."""
+        from qual_agent.ros.named_values import read_command
+
+        stamp = self.show(observation).header.stamp
+        self.ros.wait_for(lambda: self.commands and self.commands[-1].header.stamp == stamp, "a command")
+        self.move(command := read_command(self.commands[-1]))
+        return command
+
+    def ask(self, text):
+        from std_msgs.msg import String
+
+        told = len(self.statuses)
+        self.goals.publish(String(data=text))
+        self.ros.wait_for(lambda: any(text in ("", status.name) for status in self.statuses[told:]), "a status")
+        return self.status
+
+    def achieve(self, text):
+        self.ask(text)
+        while self.status.running:
+            self.step()
+        return self.status
+
+    @property
+    def status(self):
+        from qual_agent.ros.goal_status import read_status
+
+        return read_status(self.statuses[-1])
+
+
+@pytest.fixture(scope="session")
+def new_lift():
+    return Lift
+
+
+@pytest.fixture(scope="session")
+def lift_agent(tmp_path_factory):
+    """The file of an agent that has mastered the lift."""
+    from qual_agent import Agent
+
+    lift, agent = Lift(), Agent(**Lift.SETTINGS)
+    for _ in range(1500):
+        lift.move(agent.step(lift.observe()))
+    agent.save(file := tmp_path_factory.mktemp("lift") / "agent.json")
+    return file
+
+
+class Workspace:
+    """A colcon workspace with a copy of the package in it, built as the manual says."""
+
+    def __init__(self, folder, *options, action=False):
+        self.folder = folder
+        source = folder / "src" / "qual_agent"
+        for name in ("qual_agent", "config", "interfaces", "launch", "resource", "urdf"):
+            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("package.xml", "setup.cfg", "setup.py"):
+            shutil.copy(ROOT / name, source)
+        if action:
+            (folder / "src" / "qual_agent_interfaces").symlink_to("qual_agent/interfaces")
+        cmake = ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
+        subprocess.run([sys.executable, "-m", "colcon", "build", *options, *cmake], cwd=folder, check=True)
+        # ./run puts the checkout on the path, which would hide anything that the build left out.
+        paths = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(path) != ROOT]
+        listing = subprocess.check_output(
+            ["bash", "-c", "source install/local_setup.bash && env -0"],
+            cwd=folder,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths)},
+            text=True,
+        )
+        variables = dict(line.split("=", 1) for line in listing.split("\0") if line)
+        self.environment = {name: value for name, value in variables.items() if name.endswith("PATH")}
+
+    def program(self, name):
+        return self.folder / "install" / "qual_agent" / "lib" / "qual_agent" / name
+
+
+@pytest.fixture(scope="session")
+def build_workspace(tmp_path_factory):
+    return functools.cache(lambda *options, **choices: Workspace(tmp_path_factory.mktemp("ws"), *options, **choices))
+
+
+@pytest.fixture
+def processes_of_the_test(ros):
+    """Lists the live processes that this test started, however far down, by the ROS_HOME that they inherited."""
+
+    def found():
+        mark = f"ROS_HOME={os.environ['ROS_HOME']}\0".encode()
+        commands = []
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if mark in (folder / "environ").read_bytes():
+                    commands.append((int(folder.name), (folder / "cmdline").read_text().replace("\0", " ")))
+        return commands
+
+    return found
