@@ -1,0 +1,43 @@
+"""The run folder of a learner in another process, written from what it says on `progress`."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from qual_agent.errors import FileError
+from qual_agent.experiment.curve import is_checkpoint
+from qual_agent.experiment.records import Result
+from qual_agent.experiment.run_folder import RESULT, RunFolder, claim_folder
+from qual_agent.experiment.trials import Outcome
+from qual_agent.ros.progress import Progress
+from qual_agent.worlds.tray import LAYOUT
+
+
+class Recorder:
+    """Goes on in the folder of an unfinished run, since the experimenter may have been restarted."""
+
+    def __init__(self, out: Path | None, seed: int) -> None:
+        if out is not None and (out / RESULT).exists():
+            raise FileError(f"{out / RESULT} is from an earlier run. Choose another folder.")
+        self.folder = RunFolder(out or claim_folder(None, "gazebo"))
+        self._seed, self._started = seed, time.monotonic()
+        self._last_checkpoint = -1
+
+    def follow(self, progress: Progress) -> None:
+        """Call it for each step in which the agent may have learned."""
+        if progress.known.step != self._last_checkpoint and is_checkpoint(progress.known.step):
+            self._last_checkpoint = progress.known.step
+            self.folder.add_to_curve(progress.known)
+            self.folder.save_sample()
+        self.folder.sample(progress.observation)
+        for found in progress.discoveries:
+            self.folder.log_discovery(found.step, found.kind, found.text)
+
+    def finish(self, progress: Progress, outcomes: Sequence[Outcome]) -> Result:
+        seconds = time.monotonic() - self._started
+        result = Result.of(outcomes, steps=progress.steps, world="gazebo", wall_seconds=seconds, seed=self._seed)
+        self.folder.add_to_curve(progress.known.model_copy(update={"trials": result.trials, "hard": result.hard}))
+        self.folder.add_clips(progress.steps, LAYOUT, outcomes)
+        self.folder.save_sample()
+        self.folder.save_result(result)
+        return result
