@@ -17,6 +17,7 @@ APART_TOLERANCES = 3  # Poses nearer than this are the same answer.
 PERSPECTIVE, MOST_DEFORMED = 0.08, 0.5
 TURN_WEIGHT = 4.0  # Under a tilted camera, turning deforms an outline this much more than sliding does.
 WHOLE, ENCLOSED = 0.95, 0.05  # The coverage that leaves nothing to improve, and the enclosure that fixes a size.
+MOSTLY = 0.7  # With less coverage, a part of a disc would pass for a smaller one.
 FEWEST_EDGES = 12
 
 
@@ -52,11 +53,15 @@ def deformed(outline: Outline, evidence: Evidence, fit: Fit, shaped: Pose, area:
     if len((bare := evidence.trusted(IN_SHADE if misfits else MOSTLY_ON_TABLE)).trust) < FEWEST_EDGES:
         return fit
     starts, fits = [fit.pose], [fit]
+    if misfits and fit.pose.scale != 1:  # An earlier deformation may have been a mistake.
+        fits.append(refine(outline, evidence, replace(fit.pose, scale=1.0, skew=0j)))
     if misfits or fit.grip < LEAST_GRIP or fit.coverage < 0.5:
         starts += search(outline, bare, Pose(0, 0, scale=math.sqrt(area / outline.area)))[:1]
     for start in starts:
         other = refine(outline, bare, start, deform=True)
-        most = PERSPECTIVE * (1 + way / outline.radius if other.enclosure > ENCLOSED else 0.5)
+        most = PERSPECTIVE * (
+            1 + way / outline.radius if other.enclosure > ENCLOSED and other.coverage > MOSTLY else 0.5
+        )
         plausible = _deformation(other.pose, shaped) < most and _deformation(other.pose, Pose(0, 0)) < MOST_DEFORMED
         if plausible and other.explained > CLEAR_FIT:
             fits.append(judge(outline, evidence, other.pose))

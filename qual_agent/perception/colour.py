@@ -91,7 +91,8 @@ class Palette:
         apart = float(np.arctan2(abs(towards_table @ self.table), table_brightness))
         low, high, angle = DARKEST * brightness, BRIGHTEST * brightness, self.angle
         slack = [NOISE_LEVELS] * 4
-        if apart > 2 * NARROWEST_ANGLE and brightness * np.sin(apart) > 4 * NOISE_LEVELS:
+        tint = brightness * np.sin(apart)
+        if tint > 4 * NOISE_LEVELS and (apart > 2 * NARROWEST_ANGLE or 2 * tint > abs(brightness - table_brightness)):
             angle = min(angle, 0.55 * apart)
             # On a dark table, noise alone would reach the object's colours.
             clearance = np.sqrt(self.table @ self.table) * np.sin(apart - angle)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from qual_agent.perception.arrays import Floats, Mask, Picture
-from qual_agent.perception.colour import Palette
+from qual_agent.perception.colour import ON_TABLE, Palette
 
 SHORTEST_BORDER_PIXELS = 10  # Shorter ones are specks of noise.
 TANGENT_PIXELS = 4  # Each way along the border: enough to smooth the pixels' staircase.
@@ -69,10 +69,13 @@ def find_edges(frame: Picture, pieces: Sequence[Floats], palette: Palette, colou
 
     # Looked at just past the edge too, since a narrow strip of link can lie between the object and the table.
     near = profiles[rows, np.minimum(step + 3, len(PROFILE) - 1)]
-    trust = palette.beside(np.stack([near, outside[rows]])).mean(axis=0)
+    inner, *outer = palette.beside(np.stack([profiles[rows, np.maximum(step - 1, 0)], near, outside[rows]]))
+    # With bare table on its inner side, it is the edge of something that lies just beyond the object.
+    kept = inner < ON_TABLE
+    rows, trust = rows[kept], np.mean(outer, axis=0)[kept]
     numbers = np.repeat(np.arange(len(pieces)), [len(at) for at in chosen])
     tangents = chords[rows] * (stride / (2 * TANGENT_PIXELS))
-    return Edges(coarse[rows] + offsets[:, None] * outwards[rows], tangents, trust, numbers[rows])
+    return Edges(coarse[rows] + offsets[kept, None] * outwards[rows], tangents, trust, numbers[rows])
 
 
 def _dot(a: Floats, b: Floats) -> Floats:

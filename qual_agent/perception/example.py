@@ -34,6 +34,8 @@ def study(example: Picture, pixel: Pair) -> tuple[Palette, Floats]:
         raise InputError("it does not stand out from the table. Pick a pixel in the middle of it")
     if np.count_nonzero(whole) < FEWEST_PIXELS or not (pieces := borders(whole)):
         raise InputError(f"it covers fewer than {FEWEST_PIXELS} pixels. Pick its middle, or move the camera closer")
+    if whole[[0, -1]].any() or whole[:, [0, -1]].any():
+        raise InputError("its colour runs off the picture. It must be in full view, and unlike whatever holds it")
     edges = find_edges(example, pieces, palette, colour, most=len(pieces[0]))
     if len(edges.pixels) < len(pieces[0]) / 2:
         raise InputError("it has no clear edge against the table")

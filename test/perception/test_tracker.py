@@ -101,8 +101,11 @@ def test_a_twin_that_came_while_the_block_was_hidden_is_given_up_when_the_block_
     assert seen["b_x"] == pytest.approx(200, abs=0.5)
 
 
-@pytest.mark.parametrize(("colour", "table"), [((250,) * 3, (120,) * 3), ((15,) * 3, (200,) * 3), (BLUE, (0, 0, 0))])
-def test_white_and_black_things_and_black_tables_work_too(colour, table):
+@pytest.mark.parametrize(
+    ("colour", "table"),
+    [((250,) * 3, (120,) * 3), ((15,) * 3, (200,) * 3), (BLUE, (0, 0, 0)), ((220, 180, 160), TABLE)],
+)
+def test_white_black_and_pale_things_and_black_tables_work_too(colour, table):
     tracker = Tracker.from_example(picture(HAND, (BLOCK[0], colour), table=table), (60, 60), {"b": (200, 120)})
     assert tracker.track(picture(HAND, (square(150, 150, degrees=10), colour), table=table))["b_x"] == pytest.approx(
         150, abs=0.5
@@ -155,6 +158,7 @@ def test_it_survives_a_room_with_every_trouble_for_every_shape():
         ({"hand": (200, 120)}, "same thing"),
         ({"blocks": {"h": (200, 120)}}, "rename a block"),
         ({"frame": np.zeros((240, 320), np.uint8)}, "BGR"),
+        ({"frame": picture(HAND, BLOCK, (bar(55, 10), RED))}, "runs off the picture"),
         ({"size": (1, 1)}, "both"),
         ({"size": (1, 1), "corners": [(0, 0), (300, 200), (300, 0), (0, 200)]}, "same order"),
     ],
