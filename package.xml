@@ -31,11 +31,11 @@
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
-  <!-- Ubuntu 24.04 has version 1. docs/ros.md shows how to add version 2 without touching the system's. -->
+  <!-- Ubuntu 24.04's pydantic and Typer are too old. docs/ros.md shows how to add them without touching the system's. -->
   <exec_depend version_gte="2.5">python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
-  <exec_depend>python3-typer</exec_depend>
+  <exec_depend version_gte="0.16">python3-typer</exec_depend>
   <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 

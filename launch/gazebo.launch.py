@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ament_index_python import get_package_prefix, get_package_share_path
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -29,9 +29,7 @@ def generate_launch_description():
                 "gui", default_value=str(HAS_DISPLAY).lower(), choices=["true", "false"], description="Show Gazebo."
             ),
             DeclareLaunchArgument("seed", default_value="0", description="Of the agent, and of the block's places."),
-            DeclareLaunchArgument(
-                "out", default_value=f"runs/gazebo-{time.strftime('%Y%m%d-%H%M%S')}", description="The run folder."
-            ),
+            DeclareLaunchArgument("out", default_value="", description="The run folder. Default: a new one in runs/."),
             DeclareLaunchArgument("steps", default_value="", description="Learn this long, run the trials, and end."),
             DeclareLaunchArgument("trials", default_value="50", description="How many of each regime."),
             DeclareLaunchArgument("start_from", default_value="", description="A saved agent. It is only read."),
@@ -52,13 +50,26 @@ def generate_launch_description():
 
 def start(context):
     given = context.launch_configurations
-    out, seed, trials = Path(given["out"]).expanduser().absolute(), int(given["seed"]), int(given["trials"])
+    seed, trials = int(given["seed"]), int(given["trials"])
+    new_folder = f"runs/{given['namespace'].strip('/')}-{time.strftime('%Y%m%d-%H%M%S')}"
+    out = Path(given["out"] or new_folder).expanduser().absolute()
     if (out / "result.json").exists():
         raise RuntimeError(f"{out} holds a finished run. Choose another folder with out:=DIR")
     if given["gui"] == "true" and not HAS_DISPLAY:
         raise RuntimeError("gui:=true needs a display, and there is none")
     program = Path(get_package_prefix("qual_agent"), "lib", "qual_agent", "qual-agent")
     world = subprocess.check_output([program, "world", WORLD_FOLDER.name], text=True).strip()
+
+    # For these processes alone, so that a launch file can include this one, or include it twice.
+    environment = {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": given["discovery"],
+        "GZ_IP": os.environ.get("GZ_IP", "127.0.0.1"),
+        "GZ_PARTITION": os.environ.get("GZ_PARTITION", f"qual_agent_{secrets.token_hex(4)}"),
+    }
+
+    def gazebo(name, *arguments):
+        """Not through gz_sim.launch.py, whose shell swallows SIGINT and leaves the server behind."""
+        return ExecuteProcess(cmd=["gz", "sim", *arguments], name=name, additional_env=environment, **tethered(name))
 
     def node(executable, package="qual_agent", arguments=None, **parameters):
         # Unless it is typed, text such as a folder named 2027 is read as YAML.
@@ -71,15 +82,13 @@ def start(context):
             arguments=arguments,
             parameters=[typed] if typed else None,
             remappings=[(SET_POSE, "set_pose")],
+            additional_env=environment,
             **tethered(executable),
         )
 
     return [
-        SetEnvironmentVariable("ROS_AUTOMATIC_DISCOVERY_RANGE", given["discovery"]),
-        SetEnvironmentVariable("GZ_IP", os.environ.get("GZ_IP", "127.0.0.1")),
-        SetEnvironmentVariable("GZ_PARTITION", os.environ.get("GZ_PARTITION", f"qual_agent_{secrets.token_hex(4)}")),
-        gazebo("server", "-r", "-s", *([] if HAS_DISPLAY else ["--headless-rendering"]), world),
-        *([gazebo("window", "-g")] if given["gui"] == "true" else []),
+        gazebo("gazebo", "-r", "-s", *([] if HAS_DISPLAY else ["--headless-rendering"]), world),
+        *([gazebo("gazebo_window", "-g")] if given["gui"] == "true" else []),
         node(
             "parameter_bridge",
             package="ros_gz_bridge",
@@ -106,11 +115,6 @@ def start(context):
             steps=given["steps"] and int(given["steps"]),
         ),
     ]
-
-
-def gazebo(name, *arguments):
-    """Not through gz_sim.launch.py, whose shell swallows SIGINT and leaves the server behind."""
-    return ExecuteProcess(cmd=["gz", "sim", *arguments], name=f"gazebo_{name}", **tethered(f"Gazebo's {name}"))
 
 
 def tethered(name):

@@ -23,6 +23,8 @@ from qual_agent.share import share_path
 
 NODES = ("simulator", "motor", "perception", "learner")
 """In the order of starting. They end in the opposite order, so the arm is told to rest while it can still hear."""
+CURVE_SHARE = 10
+"""A point of the learning curve rests on this many times fewer trials than the result, since each is rendered."""
 ENDING_SECONDS = 60
 CHECK_SECONDS = 0.5
 
@@ -35,7 +37,15 @@ def run_in_lockstep(folder: Path, *, steps: int, seed: int, trials: int, display
     logs = folder.absolute() / "logs"
     run = {
         "/**/learner": {"ros__parameters": {"seed": seed, "agent": str(folder.absolute() / AGENT)}},
-        "/**/experimenter": {"ros__parameters": {"seed": seed, "steps": steps, "trials": trials, "out": str(folder)}},
+        "/**/experimenter": {
+            "ros__parameters": {
+                "seed": seed,
+                "steps": steps,
+                "trials": trials,
+                "curve_trials": trials // CURVE_SHARE,
+                "out": str(folder),
+            }
+        },
     }
     write_atomically(logs / "parameters.yaml", yaml.safe_dump(run, allow_unicode=True))
     # A namespace and a clock of its own keep it apart from a real arm, or another demo, on this machine.

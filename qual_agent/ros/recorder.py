@@ -8,7 +8,7 @@ from qual_agent.errors import FileError
 from qual_agent.experiment.curve import is_checkpoint
 from qual_agent.experiment.records import Result
 from qual_agent.experiment.run_folder import RESULT, RunFolder, claim_folder
-from qual_agent.experiment.trials import Outcome
+from qual_agent.experiment.trials import Outcome, success_rate
 from qual_agent.ros.progress import Progress
 from qual_agent.worlds.tray import LAYOUT
 
@@ -33,11 +33,14 @@ class Recorder:
         for found in progress.discoveries:
             self.folder.log_discovery(found.step, found.kind, found.text)
 
+    def add_trials(self, progress: Progress, outcomes: Sequence[Outcome]) -> None:
+        hard = {"trials": sum(each.trial.regime == "hard" for each in outcomes), "hard": success_rate(outcomes, "hard")}
+        self.folder.add_to_curve(progress.known.model_copy(update=hard))
+        self.folder.add_clips(progress.steps, LAYOUT, outcomes)
+
     def finish(self, progress: Progress, outcomes: Sequence[Outcome]) -> Result:
         seconds = time.monotonic() - self._started
         result = Result.of(outcomes, steps=progress.steps, world="gazebo", wall_seconds=seconds, seed=self._seed)
-        self.folder.add_to_curve(progress.known.model_copy(update={"trials": result.trials, "hard": result.hard}))
-        self.folder.add_clips(progress.steps, LAYOUT, outcomes)
         self.folder.save_sample()
         self.folder.save_result(result)
         return result

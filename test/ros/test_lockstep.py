@@ -1,5 +1,6 @@
 """`qual-agent demo`."""
 
+import csv
 import json
 import os
 import signal
@@ -26,7 +27,9 @@ def test_the_arm_teaches_itself_to_hit_the_block_through_the_camera(ros, tmp_pat
     assert "Hard trials won" in demo.output
     assert str(Agent.load(tmp_path / "run" / "agent.json").rules()[0]) in demo.output
     assert (tmp_path / "run" / "discoveries.jsonl").read_text()
-    assert len((tmp_path / "run" / "curve.csv").read_text().splitlines()) > 5
+    curve = list(csv.DictReader((tmp_path / "run" / "curve.csv").read_text().splitlines()))
+    assert [int(point["step"]) for point in curve] == list(range(0, 4001, 500))
+    assert all(point["hard"] for point in curve[1:])
 
 
 @needs_gazebo

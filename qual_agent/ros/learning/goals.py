@@ -62,20 +62,21 @@ class Goals:
         """The next command of the running goal, or rest."""
         if (pursuit := self._pursuit) is None:
             return self._agent.rest()
+        pursuit.seconds += beat.seconds
+        if pursuit.seconds > pursuit.time_limit:
+            self.end(Code.TIMED_OUT, f"not reached in {pursuit.time_limit:g} s")
+            return self._agent.rest()
         if beat.broken:
             pursuit.begin()  # A change that came from outside is no success.
         command = pursuit.attempt.step(observation)
-        pursuit.seconds += beat.seconds
         chain = tuple(str(link) for link in pursuit.attempt.chain) if pursuit.listener else ()
         self.latest = pursuit.status = pursuit.status.stepped(chain)
         if pursuit.attempt.status != "running":
             won = pursuit.attempt.status == "succeeded"
             self.end(Code.SUCCEEDED if won else Code.UNREACHABLE, pursuit.attempt.reason)
-        elif pursuit.seconds >= pursuit.time_limit:
-            self.end(Code.TIMED_OUT, f"not reached in {pursuit.time_limit:g} s")
         elif pursuit.listener:
             pursuit.listener(pursuit.status)
-        return command if self.running else self._agent.rest()
+        return command
 
     def end(self, code: Code, reason: str) -> None:
         """End the running goal, if there is one."""

@@ -56,13 +56,19 @@ def _create(settings: LearnerSettings) -> Agent:
 
 def _load(file: Path, settings: LearnerSettings) -> Agent:
     agent = Agent.load(file)
-    asked = _create(settings)
-    for name in ("motors", *VARIABLES, "period"):
-        has, wanted = (_comparable(getattr(one, name)) for one in (agent, asked))
-        if name in settings.model_fields_set and has != wanted:
-            raise FileError(f"{file} is for another robot: it has {name} {has}, and the parameters say {wanted}")
+    has = {
+        "motors": {name: (motor.low, motor.high, motor.rest) for name, motor in agent.motors.items()},
+        "period": agent.period,
+        **{kind: sorted(getattr(agent, kind)) for kind in VARIABLES},
+    }
+    wanted = {
+        "motors": {name: (*ends, 0.0)[:3] for name, ends in settings.motors.items()},
+        "period": settings.period,
+        **{kind: sorted(getattr(settings, kind)) for kind in VARIABLES},
+    }
+    for name in has:
+        if name in settings.model_fields_set and has[name] != wanted[name]:
+            raise FileError(f"{file} is for another robot: it has {name} {has[name]}, and this one {wanted[name]}")
+    if "keep" in settings.model_fields_set:
+        agent.keep = settings.keep
     return agent
-
-
-def _comparable(value: object) -> object:
-    return sorted(value) if isinstance(value, tuple) else value

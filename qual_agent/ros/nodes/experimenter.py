@@ -14,6 +14,7 @@ from rclpy.task import Future
 from std_msgs.msg import String
 
 from qual_agent.errors import FileError, QualAgentError
+from qual_agent.experiment.curve import is_checkpoint
 from qual_agent.experiment.experimenter import Caretaker, Referee
 from qual_agent.experiment.trials import RENDERED_TRIALS
 from qual_agent.ros.parameters import declare_settings
@@ -29,7 +30,8 @@ from qual_agent.worlds.world import Pose, Poses
 
 LOGGED_PARTS = 10
 
-Stage = Callable[[Progress, Poses], Mapping[str, Pose] | None]
+Places = Mapping[str, Pose]
+Stage = Callable[[Progress, Poses], Places | None]
 """Takes one step, and returns the blocks to put down, or None to hold the simulator back."""
 
 
@@ -39,6 +41,7 @@ class ExperimenterSettings(BaseModel, extra="forbid"):
     )
     steps: int | None = Field(None, ge=0, description="The agent's age when trials begin. Default: no trials.")
     trials: int = Field(RENDERED_TRIALS, ge=0, description="How many of each regime.")
+    curve_trials: int = Field(0, ge=0, description="Hard trials at each point of the learning curve.")
     seed: int = Field(0, ge=0, description="Of the block's places and the trials.")
     out: Path | None = Field(None, description="The run folder. Default: a new one in runs/.")
 
@@ -58,7 +61,7 @@ class ExperimenterNode(Node):
         self.display = display or LogDisplay(self)
         self.recorder = Recorder(settings.out, settings.seed)
         self.caretaker = Caretaker(LAYOUT, settings.seed)
-        self.referee = Referee(LAYOUT, settings.seed, settings.trials)
+        self.referee: Referee
         self.learner = RemoteLearner(self)
         self.simulator = (LockstepSimulator if settings.simulator == "lockstep" else BridgedSimulator)(self)
         self.truth = Truth()
@@ -66,7 +69,7 @@ class ExperimenterNode(Node):
         self.last: Progress | None = None
         self.stage: Stage = self._wait_for_the_ring
         self.pending: list[Future] = []
-        self.held: tuple[float, Mapping[str, Pose]] | None = None
+        self.held: tuple[float, Places] | None = None
         self.saved = Future()
         listen(self, TransformStamped, "truth", self._on_truth, BURSTS)
         listen(self, String, "progress", self._on_progress, BURSTS)
@@ -102,64 +105,86 @@ class ExperimenterNode(Node):
             self.simulator.proceed(*self.held)
             self.held = None
 
-    def _wait_for_the_ring(self, progress: Progress, _: Poses) -> Mapping[str, Pose] | None:
+    def _wait_for_the_ring(self, progress: Progress, _: Poses) -> Places | None:
         if not (progress.ready and self.learner.connected and self.simulator.connected):
             return None
         # In lockstep only a step of the world gives a frame one period later, so every run begins at the same state.
         if self.last and math.isclose(progress.stamp - self.last.stamp, DIMENSIONS.period, rel_tol=0.5):
             self.stage = self._tend
             self.recorder.follow(progress)
-            if self.settings.steps is not None and progress.steps < self.settings.steps:
+            if self.settings.steps is not None and not self._is_grown(progress):
                 self.display.begin("Learning", self.settings.steps)
                 self.pending.append(self.learner.set_mode("learn"))
         return {}
 
-    def _tend(self, progress: Progress, poses: Poses) -> Mapping[str, Pose]:
-        # The block is left alone while the agent pursues someone's goals.
-        learning = self.last is not None and progress.steps != self.last.steps
-        if learning:
-            self.recorder.follow(progress)
-            for discovery in progress.discoveries:
-                self.display.say(discovery.text)
-            self.display.update(progress.steps)
-        if self.settings.steps is not None and progress.steps >= self.settings.steps:
-            self.stage = self._wait_for_the_save
+    def _tend(self, progress: Progress, poses: Poses) -> Places:
+        learning = self._follow_learning(progress)
+        if self._is_grown(progress) or (learning and self.settings.curve_trials and is_checkpoint(progress.steps)):
+            self.stage = self._prepare_trials
             self.pending.append(self.learner.set_mode("act"))
-            return {}
-        places = self.caretaker.tick(poses) if learning else {}
-        if self.caretaker.placing and learning:
-            self.learner.interrupt(after=progress.stamp)
-        return places
-
-    def _wait_for_the_save(self, progress: Progress, _: Poses) -> Mapping[str, Pose]:
-        if self.last is not None and progress.steps != self.last.steps:  # In real time it learns a little longer.
-            self.recorder.follow(progress)
-            self.pending.append(self.learner.set_mode("act"))
-        else:
-            self.saved = self.learner.save()
-            self.pending.append(self.saved)
-            self.stage = self._examine
-            self.display.begin("Trials", self.referee.total)
+        elif learning:  # The block is left alone while the agent pursues someone's goals.
+            places = self.caretaker.tick(poses)
+            if self.caretaker.placing:
+                self.learner.interrupt(after=progress.stamp)
+            return places
         return {}
 
-    def _examine(self, progress: Progress, poses: Poses) -> Mapping[str, Pose]:
+    def _prepare_trials(self, progress: Progress, _: Poses) -> Places:
+        if self._follow_learning(progress):  # In real time it learns a little longer.
+            self.pending.append(self.learner.set_mode("act"))
+            return {}
+        self.stage = self._examine
+        if self._is_grown(progress):
+            self.referee = Referee(LAYOUT, self.settings.seed, self.settings.trials)
+            self.display.begin("Trials", self.referee.total)
+        else:
+            self.referee = Referee(LAYOUT, self.settings.seed, self.settings.curve_trials, ["hard"])
+        self.saved = self.learner.save()
+        self.pending.append(self.saved)
+        return {}
+
+    def _examine(self, progress: Progress, poses: Poses) -> Places:
         if self.saved.done() and not self.saved.result().success:
             raise FileError(self.saved.result().message)
         if self.referee.finished:
-            result = self.recorder.finish(progress, self.referee.outcomes)
-            if isinstance(self.display, LogDisplay):  # A display of the caller's comes with its own summary.
-                self.display.say(f"Finished, in {self.recorder.folder.path}: {result}")
-            self.stage = lambda *_: None
-            finish()
+            self._conclude(progress)
             return {}
         call = self.referee.tick(poses)
         if call.start:
             self.pending.append(self.learner.ask(goal_text(call.start.block, call.start.direction)))
-        if call.outcome:
+        if call.outcome and self._is_grown(progress):
             self.display.update(len(self.referee.outcomes))
-            if progress.goal and progress.goal.running:
-                self.pending.append(self.learner.cancel(progress.goal.goal))
+        if call.outcome and progress.goal and progress.goal.running:
+            self.pending.append(self.learner.cancel(progress.goal.goal))
         return call.places
+
+    def _conclude(self, progress: Progress) -> None:
+        outcomes = self.referee.outcomes
+        self.recorder.add_trials(progress, outcomes)
+        if self._is_grown(progress):
+            result = self.recorder.finish(progress, outcomes)
+            if isinstance(self.display, LogDisplay):  # A display of the caller's comes with its own summary.
+                self.display.say(f"Finished, in {self.recorder.folder.path}: {result}")
+            self.stage = lambda *_: None
+            finish()
+        else:
+            wins = sum(outcome.won for outcome in outcomes)
+            self.display.say(f"At step {progress.steps:,} it won {wins} of {len(outcomes)} hard trials")
+            self.stage = self._tend
+            self.pending.append(self.learner.set_mode("learn"))
+
+    def _follow_learning(self, progress: Progress) -> bool:
+        """Record and show a step in which the agent learned, and say whether this was one."""
+        if self.last is None or progress.steps == self.last.steps:
+            return False
+        self.recorder.follow(progress)
+        for discovery in progress.discoveries:
+            self.display.say(discovery.text)
+        self.display.update(progress.steps)
+        return True
+
+    def _is_grown(self, progress: Progress) -> bool:
+        return self.settings.steps is not None and progress.steps >= self.settings.steps
 
 
 class LogDisplay:

@@ -90,6 +90,8 @@ class LearnerNode(SelfStartingNode):
             for _ in range(LAST_SPINS):
                 self.executor.spin_once(LAST_SPIN_SECONDS)
         super().destroy_node()
+        if self.save_trouble:
+            raise FileError(self.save_trouble)
 
     def _on_observation(self, message: JointState) -> None:
         if not self.active:
@@ -106,7 +108,10 @@ class LearnerNode(SelfStartingNode):
                 self._watch(self.watched, stamp, observation, beat)
             else:
                 command = self._choose(observation, beat)
-        finally:  # An observation that the agent refuses is answered too, with rest.
+        except InputError:  # An observation that the agent refuses is answered too, with rest.
+            self.agent.interrupt()
+            raise
+        finally:
             if self.watched is None:
                 self._send(command, message.header.stamp)
             self.bulletins.after_step(stamp, observation, self.motor.ready, self.goals.latest)
