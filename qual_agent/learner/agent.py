@@ -11,6 +11,8 @@ from qual_agent.errors import InputError, suggestion
 from qual_agent.files import PathLike
 from qual_agent.learner import saved
 from qual_agent.learner.acting.attempt import DEFAULT_MAX_STEPS, Attempt
+from qual_agent.learner.acting.body import Body
+from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.practice import Practice
 from qual_agent.learner.discovery.news import Discovery, news
 from qual_agent.learner.discovery.search import Search, learn
@@ -62,6 +64,7 @@ class Agent:
         self.seed: int = int(seed)
         self.period: float = float(period)
         self.profile: str = profile
+        self._practice: Practice | None = None
         self.keep = keep
         self.steps: int = 0
         self.knowledge: Knowledge = Knowledge(variables)
@@ -71,7 +74,6 @@ class Agent:
         self._random: np.random.Generator = np.random.default_rng(self.seed)
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
         self._leads: tuple[Lead, ...] = ()
-        self._practice: Practice | None = None
 
     @property
     def keep(self) -> str:
@@ -80,13 +82,14 @@ class Agent:
     @keep.setter
     def keep(self, text: str) -> None:
         self._keep = parse_goal(text, self._variables) if text else ()
-        self._keep_text = text or ""
+        self._keep_text, self._practice = text or "", None
 
     def step(self, observation: Observation) -> Command:
         """Learn from an observation, and choose what to try next. NaN, or a missing name, means "not seen"."""
         readings = self._variables.read(observation)
         if self._practice is None:
-            self._practice = Practice(self.knowledge, self._parts.chooser, self._parts.policy, self._random)
+            actor = Actor(Body(self.knowledge), self._random, keep=self._keep)
+            self._practice = Practice(actor, self._parts.chooser, self._parts.policy)
         command, records = self._practice.step(readings, self.knowledge, self._leads, self.steps)
         for record in records:
             self.knowledge = learn(record, self.knowledge)

@@ -8,7 +8,7 @@ import numpy as np
 from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
-from qual_agent.learner.acting.reach import first_missing, missing
+from qual_agent.learner.acting.reach import first_missing
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.learner.qualitative.arrays import Floats
@@ -73,29 +73,27 @@ class Attempt:
     def _pursue(self) -> Steps:
         body, setbacks = self._body, 0
         while True:
-            reason = first_missing(self._conditions, body)
-            unseen = any(math.isnan(body.value(name)) for name in body.known.variables.sensed)
-            if reason and not (unseen and self.steps < LONGEST_WAIT and self._may_yet_be_seen()):
-                self._give_up(reason)
-                return
             began = self.steps
-            try:
-                if not reason and not self._inherited:
+            if reason := first_missing(self._conditions, body):
+                if not self._may_be_misinformed():
+                    self._give_up(reason)
+                    return
+            elif not self._inherited:
+                try:
                     yield from self._backchainer.achieve(self._conditions)
                     yield from self._follow_through()
-            except StuckError as error:
-                if (setbacks := setbacks + 1) >= MOST_SETBACKS:
-                    self.status, self.reason = "failed", f'gave up on "{self.goal}": {error}'
-                    return
+                except StuckError as error:
+                    if (setbacks := setbacks + 1) >= MOST_SETBACKS:
+                        self.status, self.reason = "failed", f'gave up on "{self.goal}": {error}'
+                        return
             if self.steps == began:
                 yield body.rest
 
-    def _may_yet_be_seen(self) -> bool:
-        """Whether what is missing might be no more than a lost reading."""
-        return all(
-            "not seen" in (missing(each, self._body) or "not seen") or not self._body.sees(each.variable)
-            for each in self._conditions
-        )
+    def _may_be_misinformed(self) -> bool:
+        """At first, slow senses may still show an earlier scene, and a reading may merely have been lost."""
+        known = self._body.known
+        unseen = any(math.isnan(self._body.value(name)) for name in known.variables.sensed)
+        return self.steps < known.senses.delay + unseen * LONGEST_WAIT
 
     def _follow_through(self) -> Steps:
         """A change that is barely above the noise is kept up for a step, to be sure of it."""

@@ -125,7 +125,7 @@ class Backchainer:
         span = max((body.known.senses.continuous[name].span for name in signs), default=0)
         ahead = np.nan_to_num(body.settled) + (DEPTH + span) * step
         back = steering.within_limits(ahead) - ahead
-        for _ in range(int(np.abs(back / steering.speeds).max(initial=0.0))):
+        for _ in range(int(body.steps_between(ahead, ahead + back))):
             yield body.move(back)
         for _ in range(body.patience + span):
             yield body.move(step)
@@ -158,7 +158,7 @@ class Backchainer:
         ]
         exits = [place for place in exits if not box.widened(margins(box, body) / 2).contains(place)]
         if exits:
-            nearest = min(exits, key=lambda place: np.abs((place - here) / steering.speeds).sum())
+            nearest = min(exits, key=lambda place: body.steps_between(here, place))
             outside = box.widened(margins(box, body) / 2)
             yield from until(lambda: not outside.contains(body.position), travel(body, lambda: nearest, []))
 

@@ -96,6 +96,10 @@ class Body:
             return condition.sign * change > 1 if condition.sign else abs(change) <= 1
         return bool(condition.holds(self.value(condition.variable)))
 
+    def steps_between(self, start: Floats, end: Floats) -> float:
+        """How many steps it takes from one place to another, at full speed."""
+        return float(np.abs((end - start) / self.known.steering.speeds).max(initial=0.0))
+
     def move(self, step: Floats, pace: float = 1.0) -> Floats:
         """The command that moves the steerable variables by `step`, or as far that way as one step allows."""
         steering = self.known.steering

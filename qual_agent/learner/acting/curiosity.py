@@ -10,8 +10,10 @@ import numpy as np
 
 from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.body import Steps, StuckError
-from qual_agent.learner.acting.exploring import babble, follow, probe, roam, sustained
-from qual_agent.learner.acting.reach import Option, missing, options
+from qual_agent.learner.acting.exploring import babble, roam, until_startled
+from qual_agent.learner.acting.keeping import favour
+from qual_agent.learner.acting.probing import follow, probe, sustained, untried_sides
+from qual_agent.learner.acting.reach import Option, first_missing, missing, options
 from qual_agent.learner.knowledge.records import Lead
 from qual_agent.learner.knowledge.rules import Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Value
@@ -20,8 +22,10 @@ BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
 BABBLE, ROAM, LEADS, PRACTICE = 0.6, 2.0, 6.0, 12.0
+RESTORE = 100.0  # the weight of making true again what is to be kept
 FAMILIAR = 6  # tries after which a rule that works is half as interesting
-PROBING = 0.5  # share of the practice at a place that tests its edges and its other sides
+PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
+BULLDOZING = 5  # steps of moving something after which a try has plainly gone wrong
 PAPER_HOLDS = (1, 40)
 PAPER_LEAST_WEIGHT = 0.001  # the paper's ε
 
@@ -40,6 +44,9 @@ class MostToLearn:
     def choose(self, backchainer: Backchainer, leads: Sequence[Lead], steps: int) -> Steps:
         body = backchainer.body
         choices: list[Choice] = [(BABBLE, partial(babble, backchainer.actor, BABBLING))]
+        keep = backchainer.actor.keep
+        if not all(map(body.holds, keep)) and not first_missing(keep, body):
+            choices.append((RESTORE, partial(_restore, backchainer)))
         if steps >= FIRST_BABBLING:
             choices.append((ROAM, partial(self._wander, backchainer)))
             open_leads = [lead for lead in leads if not body.holds(lead.effect)]
@@ -53,20 +60,26 @@ class MostToLearn:
 
     def _surprise(self, lead: Lead, backchainer: Backchainer) -> float:
         """An effect that has been seen often and still has no rule is probably not the agent's doing."""
-        return (0.1 if backchainer.body.known.rules_for(lead.effect) else 2.0) / max(lead.sightings / 5, 1) ** 2
+        known = backchainer.body.known
+        place = np.array([lead.values.get(name, np.nan) for name in known.steering.names])
+        at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
+        familiar = known.rules_for(lead.effect) or (at_hotspot and isinstance(lead.effect, Change))
+        return (0.1 if familiar else 3.0) / max(lead.sightings / 5, 1) ** 2
 
     def _interest(self, rule: Rule, backchainer: Backchainer) -> float:
         recent = Tally(sum(rule.tries[-8:]), len(rule.tries[-8:]))
         interest = 5 / (1 + len(rule.tries) / FAMILIAR) + 2 * recent.estimate * (1 - recent.estimate)
         # What merely follows from moving is exercised by everything else.
+        interest *= favour(rule.effect, backchainer.body, backchainer.actor.keep)
         return interest * (0.02 if rule.cause.variable in backchainer.body.known.steering.motors else 1.0)
 
     def _test(self, backchainer: Backchainer, rule: Rule) -> Steps:
         random = backchainer.actor.random
         follows_motion = rule.cause.variable in backchainer.body.known.steering.motors
-        if not follows_motion and random.random() < PROBING:
-            ways = _ways(backchainer, rule)
-            return probe(backchainer, ways[random.integers(len(ways))]) if ways else babble(backchainer.actor, 0)
+        ways = [] if follows_motion else _ways(backchainer, rule)
+        way = ways[random.integers(len(ways))] if ways else None
+        if way and random.random() < (PROBING_NEW if untried_sides(way.plan, backchainer.body) else PROBING):
+            return probe(backchainer, way)
         return practise(backchainer, rule)
 
     def _wander(self, backchainer: Backchainer) -> Steps:
@@ -82,10 +95,12 @@ class MostToLearn:
         if rare and random.random() < 0.7:
             with suppress(StuckError):
                 yield from backchainer.achieve([rare[random.integers(len(rare))]])
-        careful = bool(rare) and random.random() < 0.5
+        careful = bool(backchainer.actor.keep) or (bool(rare) and random.random() < 0.5)
         for _ in range(3 if rare else 1):
             yield from (
-                roam(backchainer, careful) if body.known.steering.names else babble(backchainer.actor, BABBLING // 3)
+                roam(backchainer.actor, careful)
+                if body.known.steering.names
+                else babble(backchainer.actor, BABBLING // 3)
             )
 
 
@@ -122,7 +137,13 @@ def practise(backchainer: Backchainer, rule: Rule) -> Steps:
             yield from backchainer.steer([rule.effect])
         elif ways := _ways(backchainer, rule):
             way = ways[backchainer.actor.random.integers(len(ways))]
-            yield from backchainer.invoke(way, sustained(backchainer, rule.effect))
+            steps = backchainer.invoke(way, sustained(backchainer.body, rule.effect))
+            yield from until_startled(backchainer.body, steps, BULLDOZING)
+
+
+def _restore(backchainer: Backchainer) -> Steps:
+    with suppress(StuckError):
+        yield from backchainer.achieve(backchainer.actor.keep)
 
 
 def _ways(backchainer: Backchainer, rule: Rule) -> list[Option]:

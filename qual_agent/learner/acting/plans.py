@@ -23,6 +23,7 @@ class Plan:
     motors: dict[str, float]  # the commands to give there
     entry: Change | None = None  # the motion by which to enter the box
     cause: State | None = None  # a cause that other rules must bring about last
+    keep_out: Box | None = None  # a place to go round on the way, although no rule says so yet
 
     @staticmethod
     def of(rule: Rule, region: Region, known: Knowledge) -> "Plan":
@@ -67,7 +68,7 @@ class Plan:
 
     def surroundings(self, body: Body) -> Box:
         """The box, with the rest of any hotspot that it is part of."""
-        outer, middle = self.box, self.middle(body)
+        outer, middle = self.box.hull(self.keep_out or self.box), self.middle(body)
         for hotspot in body.known.hotspots:
             if hotspot.box.axes == self.box.axes and hotspot.box.contains(middle):
                 outer = outer.hull(hotspot.box)

@@ -1,12 +1,12 @@
 """The agent's own doings: one activity after another, as its curiosity chooses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from qual_agent.learner.acting.backchain import Backchainer
-from qual_agent.learner.acting.body import Body
 from qual_agent.learner.acting.curiosity import PracticeChooser
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.knowledge.knowledge import Knowledge
@@ -20,10 +20,10 @@ DRAWS_A_STEP = 3  # an activity may find at once that it cannot be done
 class Practice:
     """Lasts from one interruption to the next."""
 
-    def __init__(self, known: Knowledge, chooser: PracticeChooser, policy: RegionPolicy, random: np.random.Generator):
+    def __init__(self, actor: Actor, chooser: PracticeChooser, policy: RegionPolicy):
         self._chooser, self._policy = chooser, policy
         self._records: list[Record] = []
-        self._actor = Actor(Body(known), random, self._records)
+        self._actor = replace(actor, records=self._records)
         self._backchainer = Backchainer(self._actor, policy)
         self._activity = iter(list[Floats]())
 

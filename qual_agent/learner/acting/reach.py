@@ -66,9 +66,9 @@ def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Opti
             plan, tries = option.plan, option.rule.succeeds
             promise = option.region.tally.estimate * (1 + tries.estimate) / 2
             promise *= 0.5 if option.region.size < WEAKER * strongest else 1.0
-            steps = np.abs((plan.middle(body) - np.nan_to_num(body.settled)) / body.known.steering.speeds)
+            steps = body.steps_between(np.nan_to_num(body.settled), plan.middle(body))
             unmet = sum(not body.holds(need) for need in plan.needs)
-            found.append((promise * 0.998 ** steps.max(initial=0.0) * 0.85**unmet, option))
+            found.append((promise * 0.998**steps * 0.85**unmet, option))
     return found
 
 
@@ -93,7 +93,11 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
         return reason
     middle = plan.middle(body)
     reachable = steering.within_limits(middle)
-    if not plan.box.widened(plan.slack(body)).contains(reachable):
+    room = True
+    if plan.entry:
+        axis = steering.index[plan.entry.variable]
+        room = plan.entry.sign * (reachable - middle)[axis] > -plan.slack(body)[axis] / 2
+    if not (room and plan.box.widened(plan.slack(body)).contains(reachable)):
         name = steering.names[int(np.argmax(np.maximum(steering.low - middle, middle - steering.high)))]
         return f"the place from which to make {outcome(option.rule.effect)} is beyond the limit of {quoted(name)}"
     return None

@@ -5,7 +5,7 @@ the rule is reliable, if it lowers the entropy. Variables that the agent can set
 cannot influence at all needs far better evidence.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,7 @@ class ContextSearch:
     evidence: Evidence
     successes: Indices
     proposer: LandmarkProposer
-    settable: Collection[str]  # motors, steerable variables, and nominal ones that some rule changes
+    settable: Mapping[str, float]  # what the agent can set, with its travel in one step where it is steered
 
     def grow(
         self, candidate: Candidate, names: Sequence[str], fixed: Collection[str], enough: float = 2.0
@@ -52,7 +52,7 @@ class ContextSearch:
     def refit(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate]:
         """Cut each of these variables again, given all the others."""
         for name in names if len(candidate) > 1 and self.proposer.revises else ():
-            cut = self.evidence.propose(self.proposer, name, *self.samples(without(candidate, name)))
+            cut = self._propose(name, *self.samples(without(candidate, name)))
             candidate = {**candidate, name: cut} if cut else candidate
         yield
         return candidate
@@ -100,6 +100,12 @@ class ContextSearch:
     def tally(self, candidate: Candidate) -> Tally:
         return self.evidence.tally(self.evidence.activations(candidate))
 
+    def _propose(self, name: str, successes: Indices, failures: Indices) -> Cut | None:
+        """No cut is narrower than one step's travel, or passing through it without effect would go unnoticed."""
+        cut = self.evidence.propose(self.proposer, name, successes, failures)
+        short = max(self.settable.get(name, 0.0) - (cut.high - cut.low), 0.0) if cut else 0.0
+        return cut and Cut(cut.low - short / 2, cut.high + short / 2)
+
     def _improve(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate | None]:
         successes, failures = self.samples(candidate)
         failures = thinned(failures)
@@ -107,7 +113,7 @@ class ContextSearch:
         for count, name in enumerate(names if len(failures) else ()):
             if count % VARIABLES_A_SLICE == 0:
                 yield
-            if cut := self.evidence.propose(self.proposer, name, successes, failures):
+            if cut := self._propose(name, successes, failures):
                 surplus = self.evidence.gain({name: cut}, successes, failures) - self._needed(name)
                 if surplus > 0:
                     old = candidate.get(name, cut)

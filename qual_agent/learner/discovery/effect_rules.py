@@ -27,6 +27,7 @@ SURE = 0.92  # reliability above which no more variables are asked
 ENOUGH = 0.25  # share of the onsets that places must explain, for the motors not to be tried as causes
 FEW = 30  # onsets; an effect with more has had the chance to show a good region, so a poor one is not believed
 LEAST_AT_A_SITE = 2  # onsets that make a rule, when their cause is known to have a place
+STRAY_ONSETS = 0.15  # share of an effect's onsets that may lie deeper in a site than its region does
 LEAST_STARTS = 5  # of a motor that a change must have followed
 LAG_EVIDENCE = 1.0  # nats by which a longer lag must be better
 
@@ -104,7 +105,11 @@ class EffectSearch:
         return drafts
 
     def _search(self, evidence: Evidence, successes: Indices) -> ContextSearch:
-        return ContextSearch(evidence, successes, self._proposer, {*self._settable, *self._known.variables.motors})
+        steering = self._known.steering
+        settable = dict.fromkeys([*self._settable, *self._known.variables.motors], 0.0)
+        return ContextSearch(
+            evidence, successes, self._proposer, settable | dict(zip(steering.names, steering.speeds, strict=True))
+        )
 
     def _at_site(self, search: ContextSearch, cause: Candidate, site: Candidate) -> Sliced[Draft | None]:
         """The part of a site where its cause has this effect: one edge of it, and the rest unless evidence objects."""
@@ -112,19 +117,17 @@ class EffectSearch:
         successes = evidence.within(cause | site, search.successes)
         if len(successes) < LEAST_AT_A_SITE:
             return None
-        name = way_in(site, successes, evidence, steering).variable
-        edge = evidence.propose(self._proposer, name, successes, evidence.within(cause, evidence.failures))
-        edge = edge if edge and len(successes) > LEAST_ONSETS else extent(evidence.series(name)[successes])
-        blur = evidence.senses.continuous[name].threshold / 4
-        candidate = (
-            cause | site | {name: Cut(max(edge.low, site[name].low) - blur, min(edge.high, site[name].high) + blur)}
-        )
+        entry = way_in(site, successes, evidence, steering)
+        whole, hit = site[entry.variable], extent(evidence.series(entry.variable)[successes], STRAY_ONSETS)
+        blur = evidence.senses.continuous[entry.variable].threshold / 4
+        edge = Cut(whole.low - blur, hit.high + blur) if entry.sign > 0 else Cut(hit.low - blur, whole.high + blur)
+        candidate = cause | site | {entry.variable: edge}
         yield
         candidate = yield from self._complete(search, candidate, set(candidate), RELIABLE)
         successes = evidence.within(candidate, search.successes)
         if len(successes) < LEAST_AT_A_SITE:
             return None
-        return Draft(candidate, next(iter(cause)), successes, way_in(site, successes, evidence, steering), tuple(site))
+        return Draft(candidate, next(iter(cause)), successes, entry, tuple(site))
 
     def _anywhere(self, search: ContextSearch, suggested: Candidate) -> Sliced[Draft | None]:
         candidate = yield from search.grow(suggested, self._settable, set(suggested))

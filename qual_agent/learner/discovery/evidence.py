@@ -15,6 +15,9 @@ SOON = 5  # steps within which an effect must follow its cause: the paper's k
 LATEST_ONSETS = 200  # older ones are forgotten, as the paper's activations are
 QUIET = 3  # steps without a change, or without a cause, after which the next counts as new
 FAINT = 0.4  # of a typical onset's size: a smaller one is a by-product, and counts neither way
+LEADING = 0.8  # of the largest motion that began with it, each measured in its own thresholds
+ALWAYS_WITH_OTHERS = 15  # onsets, none of them leading, after which a change is taken to be the lesser of a pair
+LEAP = 0.15  # of a variable's range, in one step
 MOST_FAILURES = 1_000  # compared at once; more are thinned evenly
 
 Candidate = dict[str, Cut]  # a conjunction under test: the cause and the context, not yet told apart
@@ -109,8 +112,32 @@ class Evidence:
         span = self.span + 2
         moved = np.nan_to_num(effect.sign * self.trace.change(effect.variable, span)) / span
         self.sizes = np.maximum.reduce([earlier(moved, -ahead) for ahead in range(span)])
+        # Among ordinary motions, a leap across much of the range is somebody else's doing, or a misreading.
+        sense = self.senses.continuous[effect.variable]
+        leaps = (
+            np.abs(self.trace.change(effect.variable, 1)[onsets]) > LEAP * (sense.high - sense.low) + sense.threshold
+        )
+        onsets = onsets[~leaps] if leaps.mean() < 0.7 else onsets
+        leading = onsets[self._leads_the_others(onsets, effect)]
+        onsets = leading if len(leading) > 1 or len(onsets) < ALWAYS_WITH_OTHERS else onsets
+        if not len(onsets):
+            return onsets
         typical = np.sort(self.sizes[onsets])[round(0.85 * (len(onsets) - 1))]
         return np.compress(self.sizes[onsets] >= FAINT * typical, onsets)
+
+    def _leads_the_others(self, onsets: Indices, effect: Change) -> Flags:
+        """When several things that are mostly still begin to move at once, the lesser motions are by-products."""
+        senses, trace = self.senses.continuous, self.trace
+        names = [effect.variable, *(name for name, sense in senses.items() if sense.mostly_still and sense.threshold)]
+        if not (senses[effect.variable].mostly_still and senses[effect.variable].threshold):
+            return np.ones(len(onsets), dtype=bool)
+        columns = [trace.variables.column[name] for name in names]
+        before = np.maximum(onsets - np.minimum(self.span, trace.ages[onsets]), 0)
+        after = np.minimum(onsets + 1, len(trace) - 1)
+        after = np.where(trace.ages[after] > 0, after, onsets)
+        moves = np.abs(trace.rows[after][:, columns] - trace.rows[before][:, columns])
+        moves = np.nan_to_num(moves / [senses[name].threshold for name in names])
+        return np.asarray(moves[:, 0] >= LEADING * moves.max(axis=1))
 
 
 class SustainedEvidence(Evidence):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qual_agent.learner.discovery.response import Fit
+from qual_agent.learner.discovery.response import SPAN, Fit
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Drive, Region, Rule, Tally
-from qual_agent.learner.qualitative.arrays import Flags, Floats
+from qual_agent.learner.qualitative.arrays import Flags, Floats, earlier
 from qual_agent.learner.qualitative.conditions import Change, Interval, State
 from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.landmarks import Landmark
@@ -19,6 +19,7 @@ MOVED = 0.4  # of the expected speed: less is a stall
 MOST_CONTRARY = 0.06  # share of strong pushes in which a steered variable may move the wrong way
 LEAST_EXPLAINED = 0.65  # share of a steered variable's variance, stalls aside, that the motors must explain
 MAJOR_GAIN, LEAST_GAIN = 0.45, 0.1  # of a variable's largest gain; smaller ones are left to feedback
+WORSE, LEEWAY = 1.5, 0.06  # times, and then by what share, that it may fit worse than another on the same motor
 LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
 LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
 BLOCKED = 0.75  # share of pushes that must stall beyond a limit, or behind a gate
@@ -62,11 +63,16 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         free = (moved | ~strong) & ~np.isnan(speed)
         error, total = np.sum((speed - expected)[free] ** 2), np.sum(speed[free] ** 2)
         if contrary.sum() <= MOST_CONTRARY * strong.sum() and error < (1 - LEAST_EXPLAINED) * total:
-            explained[name] = error / total
+            noise = 2 * (known.senses.continuous[name].noise / SPAN) ** 2 * free.sum()
+            explained[name] = max(error - noise, 0) / total
             for sign in (1, -1):
                 pushes[Change(name, sign)] = Pushes(strong, moved).within(sign * expected > 0)
         yield
-    limits = {change: _limit(trace, change, each, known) for change, each in pushes.items()}
+    # A distance, say, follows the motors only while it is seen from one side, and never as well as a position does.
+    explained = {name: error for name, error in explained.items() if error <= _best_rival(name, explained, fit)}
+    limits = {
+        change: _limit(trace, change, each, known) for change, each in pushes.items() if change.variable in explained
+    }
     rules = []
     for name in explained:
         both = [(Change(name, sign), pushes[Change(name, sign)]) for sign in (1, -1)]
@@ -77,6 +83,15 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         yield
     steered = {rule.effect.variable for rule in rules} | set(trace.variables.nominal)
     return [rule for rule in rules if steered.issuperset(rule.context)]
+
+
+def _best_rival(name: str, errors: dict[str, float], fit: Fit) -> float:
+    """The error that is tolerated in a variable, given how well others follow the same motor."""
+    side = np.argmax(np.abs(fit.gains[name]))
+    rivals = (
+        error for other, error in errors.items() if abs(fit.gains[other][side]) > np.abs(fit.gains[other]).max() / 2
+    )
+    return WORSE * min(rivals) + LEEWAY
 
 
 def _limit(trace: Trace, change: Change, pushes: Pushes, known: Knowledge) -> Interval | None:
@@ -109,7 +124,9 @@ def _rules(
         for other, limit in limits.items()
         if limit and _alike(gains, other.sign * fit.gains[other.variable])
     ]
-    ends.sort(key=lambda end: (-np.count_nonzero(pushes.stalls & ~end[1]), _range(end[0].variable, fit, known)))
+    stalls = {limit: np.count_nonzero(pushes.stalls & ~free) for limit, free in ends}
+    ends = [end for end in ends if stalls[end[0]] >= 0.7 * max(stalls.values()) and not _passed(end[0], pushes, trace)]
+    ends.sort(key=lambda end: _range(end[0].variable, fit, known))
     context: list[State] = [limit for limit, _ in ends[:1]]
     free = ends[0][1] if ends else np.ones(len(trace), dtype=bool)
     for name, shares in known.senses.shares.items():
@@ -138,6 +155,13 @@ def _effective_sides(gains: Floats, fit: Fit) -> Iterator[int]:
 def _short_of(limit: Interval, trace: Trace) -> Flags:
     values = trace.series(limit.variable)
     return ~(values >= limit.below.low) if limit.below else ~(values <= (limit.above.high if limit.above else 0))
+
+
+def _passed(limit: Interval, pushes: Pushes, trace: Trace) -> bool:
+    """Whether the variable went on moving in steps that began and ended at the limit."""
+    at_limit = ~_short_of(limit, trace)
+    there = pushes.within(at_limit & earlier(at_limit, SPAN))
+    return bool(there.moved.sum() > max(there.stalls.sum(), 1))
 
 
 def _range(name: str, fit: Fit, known: Knowledge) -> float:

@@ -40,6 +40,7 @@ def review(
     trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: LandmarkProposer, turn: int
 ) -> Sliced[Review]:
     """`turn` counts the reviews, so that effects can take turns."""
+    trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
     recent = trace.last(MOTOR_MEMORY)
     fit = yield from fit_response(recent, detector.max_delay)
@@ -137,7 +138,11 @@ def _is_rare(evidence: Evidence) -> bool:
 def _leads(evidence: Evidence, unexplained: Indices, known: Knowledge) -> list[Lead]:
     effect, steering = evidence.effect, known.steering
     # While a change lasts, the variables that mark its place are the ones that stay put.
-    during = np.flatnonzero(evidence.holding) if isinstance(effect, Change) else evidence.successes
+    during = evidence.successes
+    if isinstance(effect, Change):
+        during = np.flatnonzero(
+            np.abs(known.senses.continuous[effect.variable].directions(evidence.trace, effect.variable)) > 0
+        )
     spreads = {}
     for name in steering.names:
         sense, values = known.senses.continuous[name], evidence.series(name)[during]

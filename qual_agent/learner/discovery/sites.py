@@ -50,9 +50,9 @@ def way_in(site: Candidate, successes: Indices, evidence: Evidence, steering: St
     return Change(name, 1 if scores[name] > 0 else -1)
 
 
-def extent(values: Floats) -> Cut:
+def extent(values: Floats, share: float = STRAYS) -> Cut:
     known = np.sort(values[~np.isnan(values)])
-    strays = int(STRAYS * len(known))
+    strays = int(share * len(known))
     return Cut(float(known[strays]), float(known[-1 - strays]))
 
 

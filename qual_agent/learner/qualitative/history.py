@@ -24,6 +24,10 @@ class Trace:
     def last(self, steps: int) -> "Trace":
         return Trace(self.variables, self.rows[-steps:], self.ages[-steps:])
 
+    def settled(self, steps: int) -> "Trace":
+        """The same, with each interruption lasting a few steps longer. Slow senses show one only after a while."""
+        return Trace(self.variables, self.rows, np.maximum(self.ages - steps, 0))
+
     def series(self, name: str, lag: int = 0) -> Floats:
         """A variable as it was `lag` steps before each step. It is NaN where an interruption lies between."""
         values = self.rows[:, self.variables.column[name]]

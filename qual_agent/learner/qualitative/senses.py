@@ -16,7 +16,7 @@ MAX_NOMINAL_VALUES = 32  # the commonest values of a nominal variable that can b
 SIGMAS = 4.0  # of a difference of two readings: about one false change in 15,000 steps
 # Pixels stay perfectly still and then jump, so a change must also be a real part of the range or of a fast step.
 PART_OF_RANGE, PART_OF_STEP = 0.01, 0.4
-LARGEST_GRAIN = 0.03  # of the range; coarser steps are the variable's own, not rounding
+LARGEST_GRAIN = 0.025  # of the range; coarser steps are the variable's own, not rounding
 BUSY = 0.3  # share of the time above which a change in a variable is nothing unusual
 SLOW = 0.2  # of a fast step: the slowest motion that should still read as a change
 
@@ -90,7 +90,7 @@ class MeasuredChange:
         moves = np.sort(moves[(moves > 1e-9 * (high - low)) & (moves <= high - low)])
         if not len(moves):
             return Sense(0.0, PART_OF_RANGE * (high - low), 1, low, high)
-        grain = min(float(moves[0]), LARGEST_GRAIN * (high - low))
+        grain = _grain(moves, LARGEST_GRAIN * (high - low))
         fast = float(moves[max(len(moves) - 3 - len(steps) // 500, len(moves) // 2)])
         # Second differences cancel steady motion. Those far beyond their median are starts and stops.
         calm = bends[bends <= 4.5 * max(float(np.median(bends)), grain / 2)]
@@ -116,6 +116,16 @@ def nominal_shares(trace: Trace, name: str) -> dict[int, float]:
     found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     commonest = np.sort(np.argsort(-counts, kind="stable")[:MAX_NOMINAL_VALUES])
     return {int(found[index]): float(counts[index] / counts.sum()) for index in commonest}
+
+
+def _grain(moves: Floats, largest: float) -> float:
+    """The unit to which readings are rounded: the smallest common move, if most moves are multiples of it."""
+    sizes, counts = np.unique(np.round(moves / largest, 6) * largest, return_counts=True)
+    common = sizes[(counts >= max(0.05 * len(moves), 3)) & (sizes > 0) & (sizes < largest)]
+    if not len(common):
+        return 0.0
+    multiples = moves / common[0]
+    return float(common[0]) if np.mean(np.abs(multiples - np.round(multiples)) < 0.01) > 0.6 else 0.0
 
 
 def _range(values: Floats) -> tuple[float, float]:

@@ -1,0 +1,118 @@
+"""Experiments near what is half known: the edges of a rule, the other sides of a place, and a surprise seen once."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from qual_agent.learner.acting.backchain import Aim, Backchainer
+from qual_agent.learner.acting.body import Body, Steps, StuckError, until
+from qual_agent.learner.acting.exploring import until_startled
+from qual_agent.learner.acting.keeping import favour_of_entry
+from qual_agent.learner.acting.plans import DEPTH, Plan
+from qual_agent.learner.acting.reach import Option, missing
+from qual_agent.learner.knowledge.places import Box
+from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.qualitative.arrays import Floats
+from qual_agent.learner.qualitative.conditions import Change, Effect
+
+STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
+UNTRIED = 10.0  # how much likelier a side is to be probed while no rule enters from it
+UNKNOWN_WIDTHS = (6.0, 12.0)  # steps of travel: the guesses at how wide a place is, before its far side is known
+
+
+def probe(backchainer: Backchainer, option: Option) -> Steps:
+    """Try a rule's cause beside its region, from another side, or without one of its needs."""
+    body, random = backchainer.body, backchainer.actor.random
+    plan, steering = option.plan, body.known.steering
+    if plan.needs and random.random() < 0.5:
+        spared = random.integers(len(plan.needs))
+        plan = replace(plan, needs=plan.needs[:spared] + plan.needs[spared + 1 :])
+    elif plan.box.axes:
+        box = plan.surroundings(body)
+        closed = np.isfinite(box.high - box.low)
+        middle = np.where(closed, np.nan_to_num(box.low) / 2 + np.nan_to_num(box.high) / 2, plan.middle(body))
+        widths = np.where(closed, box.high - box.low, 0.0) / steering.speeds
+        width = max(float(widths.max()), DEPTH)
+        if plan.entry and untried_sides(plan, body):
+            # What has been entered from one side only probably goes on behind that side.
+            width, axis = max(width, random.uniform(*UNKNOWN_WIDTHS)), steering.index[plan.entry.variable]
+            middle[axis] += plan.entry.sign * (width - widths[axis]) / 2 * steering.speeds[axis]
+        stray = (STRAY if plan.entry else 3 * STRAY) * width * random.uniform(-1, 1, len(middle)) * steering.speeds
+        plan = _across(backchainer, plan, middle, stray, width)
+    yield from _try_out(backchainer, plan, option.rule.effect)
+
+
+def follow(backchainer: Backchainer, lead: Lead) -> Steps:
+    """Go back to about where an unexplained effect began, and do about the same."""
+    body, random = backchainer.body, backchainer.actor.random
+    known, steering = body.known, body.known.steering
+    values = [known.senses.value(n, int(lead.values[n])) for n in known.variables.nominal if n in lead.values]
+    needs = tuple(v for v in values if known.rules_for(v) and not missing(v, body) and random.random() < 0.9)
+    motors = {
+        name: lead.values[name] + random.normal(0, 0.03) * (motor.high - motor.low)
+        for name, motor in known.variables.motors.items()
+        if name in lead.values and name not in steering.motors
+    }
+    # Of several variables that move together, the one that varied least probably marks the place, but not surely.
+    seen = [name for name in steering.names if name in lead.values and not np.isnan(body.value(name))]
+    seen.sort(key=lambda name: lead.spreads.get(name, 1.0) * random.lognormal(0, 0.05))
+    place = np.array([lead.values.get(name, 0.0) for name in steering.names])
+    marked = np.isin(steering.names, steering.independent(seen))
+    plan = Plan(needs, Box(np.where(marked, place, -np.inf), np.where(marked, place, np.inf)), motors)
+    if seen:
+        width = DEPTH
+        if isinstance(lead.effect, Change):
+            # Whatever was set moving lay ahead.
+            heading = steering.velocity(np.array([lead.values.get(name, 0.0) for name in known.variables.motors]))
+            width = random.uniform(*UNKNOWN_WIDTHS)
+            place += heading / max(body.steps_between(0 * heading, heading), 1e-9) * width / 2
+        plan = _across(backchainer, plan, place, random.normal(0, 0.7, len(place)) * steering.speeds, width)
+    yield from _try_out(backchainer, plan, lead.effect)
+
+
+def untried_sides(plan: Plan, body: Body) -> int:
+    """Of the place that a plan enters, the sides from which no rule does."""
+    entries = (Change(body.known.steering.names[axis], sign) for axis in plan.box.axes for sign in (1, -1))
+    return sum(favour_of_entry(entry, body, ()) is None for entry in entries) if plan.entry else 0
+
+
+def sustained(body: Body, effect: Effect) -> Aim:
+    """The aim of seeing an effect, and of keeping a change up for one step more so that its size can be measured."""
+    seen = 0
+
+    def finished() -> bool:
+        nonlocal seen
+        seen += bool(seen or body.holds(effect))
+        return seen > isinstance(effect, Change)
+
+    return Aim(finished)
+
+
+def _across(backchainer: Backchainer, plan: Plan, middle: Floats, stray: Floats, width: float) -> Plan:
+    """The plan, but for a place `width` steps wide. Unless a motor is to be tried there, it is crossed from a side."""
+    body, random = backchainer.body, backchainer.actor.random
+    steering, axes = body.known.steering, plan.box.axes
+    step = np.where(np.isin(np.arange(len(middle)), axes), steering.speeds, np.inf)
+    around, aim = Box(middle - width / 2 * step, middle + width / 2 * step), middle + stray
+    if plan.motors and random.random() < 0.8:
+        return replace(plan, box=Box(aim - step, aim + step), entry=None)
+    sides, weights = [], []
+    for axis, sign in product(axes, (1, -1)):
+        along, entry = np.arange(len(middle)) == axis, Change(steering.names[axis], sign)
+        box = Box(np.where(along, around.low, aim - step), np.where(along, around.high, aim + step))
+        sides.append(replace(plan, box=box, entry=entry, keep_out=around))
+        start = sides[-1].start(body)
+        reachable = body.steps_between(start, steering.within_limits(start)) < 2
+        weights.append((favour_of_entry(entry, body, backchainer.actor.keep) or UNTRIED) * (1.0 if reachable else 0.01))
+    return sides[random.choice(len(sides), p=np.divide(weights, sum(weights)))]
+
+
+def _try_out(backchainer: Backchainer, plan: Plan, effect: Effect) -> Steps:
+    body = backchainer.body
+    with suppress(StuckError):
+        steps = backchainer.carry_out(plan, effect, Aim(lambda: False))
+        yield from until_startled(
+            body, steps if isinstance(effect, Change) else until(lambda: body.holds(effect), steps)
+        )
