@@ -21,6 +21,7 @@ IMPROVEMENT = 0.05  # in reliability, that is sufficient
 # Evidence, in nats, that a condition needs. Searching for a magnitude's two ends finds about 4 in pure chance.
 MAGNITUDE_EVIDENCE, NOMINAL_EVIDENCE = 5.0, 3.0
 OUTSIDER_EVIDENCE = 7.0  # over whole activations, for a variable that the agent cannot influence
+ALIKE_EVIDENCE, LEAST_SURPRISE = 2.0, 0.25  # nats in all, and for each success, for a value that they all share
 KEEPS = 0.85  # share of the successes that a cut must hold to count as losing none
 RARE = 0.4  # of the time, at most, that a variable may spend at a landmark suggested by an event
 MOST_CONDITIONS = 6
@@ -47,6 +48,37 @@ class ContextSearch:
             candidate = yield from self.refit(better, [name for name in better if name not in fixed])
             if enough <= 1 and self.tally(candidate).rate >= enough:
                 break
+        return candidate
+
+    def promise(self, names: Sequence[str]) -> Sliced[float]:
+        """The gain of a few greedy cuts, with no question of whether they are significant."""
+        successes, failures = self.successes, thinned(self.evidence.failures)
+        candidate: Candidate = {}
+        for _ in range(min(3, len(names))):
+            hits, misses = self.evidence.within(candidate, successes), self.evidence.within(candidate, failures)
+            cuts = [{name: cut} for name in names if (cut := self._propose(name, hits, misses))]
+            candidate |= max(cuts, key=lambda cut: self.evidence.gain(cut, hits, misses), default={})
+            yield
+        return self.evidence.gain(candidate, successes, failures)
+
+    def enclose(self, candidate: Candidate, names: Sequence[str]) -> Candidate:
+        """Add whatever was alike in all the successes, if that is unlikely to be chance.
+
+        Practice goes straight to where a rule works, and so brings few failures to learn such conditions from.
+        Should one be idle, a probe without it will succeed, and it will not be added again.
+        """
+        successes, background = self.evidence.within(candidate, self.successes), thinned(self.evidence.failures)
+        nominal = self.evidence.trace.variables.nominal
+        for name in (name for name in names if name not in candidate):
+            values = self.evidence.series(name)[successes]
+            if np.isnan(values).all() or (name in nominal and np.nanmin(values) != np.nanmax(values)):
+                continue
+            cut = self._widened(name, Cut(float(np.nanmin(values)), float(np.nanmax(values))))
+            peers = {other: each for other, each in candidate.items() if other in nominal and name in nominal}
+            others = self.evidence.series(name)[self.evidence.within(peers, background)]
+            surprise = -np.log((cut.covers(others).sum() + 1) / (len(others) + 1))
+            if surprise > LEAST_SURPRISE and surprise * (len(successes) - 2 * (name not in nominal)) > ALIKE_EVIDENCE:
+                candidate = {**candidate, name: cut}
         return candidate
 
     def refit(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate]:
@@ -101,10 +133,18 @@ class ContextSearch:
         return self.evidence.tally(self.evidence.activations(candidate))
 
     def _propose(self, name: str, successes: Indices, failures: Indices) -> Cut | None:
-        """No cut is narrower than one step's travel, or passing through it without effect would go unnoticed."""
         cut = self.evidence.propose(self.proposer, name, successes, failures)
-        short = max(self.settable.get(name, 0.0) - (cut.high - cut.low), 0.0) if cut else 0.0
-        return cut and Cut(cut.low - short / 2, cut.high + short / 2)
+        if cut and name in self.evidence.trace.variables.motors:
+            # More of a command seldom undoes what less of it did, so a second landmark needs evidence of its own.
+            failures = thinned(failures)
+            cuts = {cut: -MAGNITUDE_EVIDENCE, Cut(cut.low, np.inf): 0.0, Cut(-np.inf, cut.high): 0.0}
+            return max(cuts, key=lambda each: cuts[each] + self.evidence.gain({name: each}, successes, failures))
+        return cut and self._widened(name, cut)
+
+    def _widened(self, name: str, cut: Cut) -> Cut:
+        """No cut is narrower than one step's travel, or passing through it without effect would go unnoticed."""
+        short = max(self.settable.get(name, 0.0) - (cut.high - cut.low), 0.0)
+        return Cut(cut.low - short / 2, cut.high + short / 2)
 
     def _improve(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate | None]:
         successes, failures = self.samples(candidate)

@@ -14,6 +14,7 @@ from qual_agent.learner.qualitative.arrays import Floats, Indices, any_between
 from qual_agent.learner.qualitative.conditions import Change, Interval, State
 from qual_agent.learner.qualitative.landmarks import Landmark
 
+OPEN_SHARE = 0.1  # of the time spent beyond a bound, above which never succeeding there means something
 MISSED_ONSETS = 1.5  # that the failures beyond a bound would have held if it were idle; fewer leave the end open
 
 
@@ -25,6 +26,7 @@ class Draft:
     entry: Change | None = None
     site: Collection[str] = ()  # the variables that mark where the cause occurs, if it cannot be steered itself
     side: Interval | None = None  # the cause, where that is a motor leaving its dead band
+    searched: int = 0  # conditions that were picked from many, each of which gave chance an opening
 
     def activations(self, evidence: Evidence, known: Knowledge) -> Indices:
         """The steps at which the cause occurred within the context."""
@@ -82,6 +84,7 @@ def _condition(
     if name == draft.cause and draft.site:
         rate, misses = min(rate, MISSED_ONSETS / (0.02 * len(evidence.failures))), values[evidence.failures]
     closed = name in draft.site
+    rest = known.variables.motors[name].rest if name in known.variables.motors else None
     if name in known.variables.motors:
         blur = 0.02 * (known.variables.motors[name].high - known.variables.motors[name].low)
     else:
@@ -91,13 +94,25 @@ def _condition(
     for sign, edge in zip((-1, 1), (cut.low, cut.high) if closed else (hits.min(), hits.max()), strict=True):
         beyond = np.sort(sign * (misses - edge))
         beyond = beyond[beyond > 0]
-        if not closed and len(beyond) * rate < MISSED_ONSETS:
+        if rest is not None and np.isinf(cut.high if sign > 0 else cut.low):
+            bounds.append(None)
+            continue
+        if not closed and _open(
+            beyond, rate, values[evidence.failures], edge, sign, name in known.steering.index and not draft.side
+        ):
             bounds.append(None)
             continue
         gap = reach if draft.site or not len(beyond) else min(beyond[min(int(1 / rate), len(beyond)) - 1], reach)
         landmark = proposer.landmark(float(edge), float(edge + sign * max(gap, blur / 4)))
         bounds.append(_shared(landmark, name, hits, blur, known, proposer))
     return Interval(name, *bounds) if any(bounds) else None
+
+
+def _open(beyond: Floats, rate: float, background: Floats, edge: float, sign: int, steered: bool) -> bool:
+    """Whether a bound is idle. Where the agent can simply stay within it, it has to be so in the wider world too."""
+    if steered and np.mean(sign * (background - edge) > 0) > OPEN_SHARE:
+        return False
+    return bool(len(beyond) * rate < MISSED_ONSETS)
 
 
 def _shared(

@@ -56,7 +56,7 @@ class EffectSearch:
         evidence, effect = self._evidence, self._evidence.effect
         drafts: list[Draft] = []
         if isinstance(effect, Value) or self._known.senses.continuous[effect.variable].mostly_still:
-            yield from self._choose_lags()
+            yield from self._choose_lag()
             drafts = yield from self._drafts_by_place()
         if self._worth(drafts) < ENOUGH * len(evidence.successes):
             sustained = (
@@ -99,7 +99,9 @@ class EffectSearch:
                 candidate = yield from search.grow(seed, [*self._settable, *seed], fixed, enough=GOOD)
                 candidate = yield from self._complete(search, candidate, set(seed), RELIABLE)
                 successes = evidence.within(candidate, evidence.successes)
-                draft = Draft(candidate, side.variable, successes, side=side if direction else None)
+                draft = Draft(
+                    candidate, side.variable, successes, side=side if direction else None, searched=len(candidate)
+                )
                 if self._credible(draft, search, first=False) and search.depends_on(candidate, side.variable):
                     drafts.append(draft)
         return drafts
@@ -127,16 +129,27 @@ class EffectSearch:
         successes = evidence.within(candidate, search.successes)
         if len(successes) < LEAST_AT_A_SITE:
             return None
-        return Draft(candidate, next(iter(cause)), successes, entry, tuple(site))
+        return Draft(candidate, next(iter(cause)), successes, entry, tuple(site), searched=len(candidate) - len(site))
 
     def _anywhere(self, search: ContextSearch, suggested: Candidate) -> Sliced[Draft | None]:
         candidate = yield from search.grow(suggested, self._settable, set(suggested))
         candidate = yield from self._complete(search, candidate, set(suggested), SURE)
+        if not candidate:
+            return None
+        searched, steering = len(candidate), self._known.steering
+        if not suggested:
+            places = steering.independent([*(name for name in candidate if name in steering.index), *steering.names])
+            # The rarest value first, since it may imply the others.
+            nominal = sorted(
+                (name for name in self._nominal if name in self._settable),
+                key=lambda name: self._known.senses.shares[name].get(1, 1.0),
+            )
+            candidate = search.enclose(candidate, [*places, *nominal])
         cause = next(iter(suggested), None) or self._last_to_hold(candidate, search.successes)
         if cause is None:
             return None
         successes = self._evidence.within(candidate, search.successes)
-        return Draft(candidate, cause, successes, self._entry(candidate, cause, successes))
+        return Draft(candidate, cause, successes, self._entry(candidate, cause, successes), searched=searched)
 
     def _complete(
         self, search: ContextSearch, candidate: Candidate, fixed: set[str], enough: float
@@ -174,16 +187,15 @@ class EffectSearch:
         base_rate = onsets / (onsets + len(evidence.failures))
         tally = evidence.tally(draft.activations(evidence, self._known))
         chance = evidence.tally(thinned(self._evidence.failures)).rate
-        # A site's own variables were not searched for, so chance had no choice among them.
-        searched = len(candidate) - len(draft.site)
-        needed = RULE_EVIDENCE + CONDITION_EVIDENCE * searched + min(COMMON_EVIDENCE, 0.3 * onsets)
+        needed = RULE_EVIDENCE + CONDITION_EVIDENCE * draft.searched + min(COMMON_EVIDENCE, 0.2 * onsets)
+        lift = hits / max(hits + misses, 1) / base_rate
         least = LEAST_RELIABLE if first and (draft.site or onsets < FEW) else SUFFICIENTLY_RELIABLE
         return (
             hits >= max(LEAST_AT_A_SITE if draft.site and first else LEAST_ONSETS, LEAST_SHARE * onsets)
             and hits >= min(LEAST_LIFT * base_rate, RELIABLE) * (hits + misses)
             and tally.successes >= (1 if draft.site else 2)
             and tally.rate >= max(least, chance + IMPROVEMENT)
-            and evidence.gain(candidate, search.successes, evidence.failures) >= needed
+            and hits * np.log(lift) >= needed
         )
 
     def _unexplained(self, drafts: list[Draft]) -> Indices:
@@ -201,28 +213,12 @@ class EffectSearch:
             for draft in drafts
         )
 
-    def _choose_lags(self) -> Sliced[None]:
-        """Find how long after each kind of variable the effect shows, from the variable that tells most."""
-        evidence, variables = self._evidence, self._known.variables
-        longest = SOON if isinstance(evidence.effect, Value) else evidence.span // 2
-        motor_lags = range(1, self._known.senses.delay + evidence.span + SOON + 2)
-        motors = variables.motors if isinstance(evidence.effect, Value) else self._free_motors
-        nominal = [name for name in self._nominal if name in self._influenced and name != evidence.effect.variable]
-        kinds = [
-            (variables.continuous, self._known.steering.names, range(longest + 1)),
-            (motors, motors, motor_lags),
-            (nominal, nominal, range(1, SOON + 2)),
-        ]
-        for names, telling, lags in kinds:
-            if telling and len(lags) > 1:
-                gains = []
-                for lag in lags:
-                    evidence.set_lag(names, lag)
-                    gains.append(max(map(self._marginal_gain, telling)))
-                    yield
-                evidence.set_lag(names, lags[int(np.argmax(np.array(gains) > max(gains) - LAG_EVIDENCE))])
-
-    def _marginal_gain(self, name: str) -> float:
-        evidence = self._evidence
-        cut = evidence.propose(self._proposer, name, evidence.successes, evidence.failures)
-        return evidence.gain({name: cut}, evidence.successes, thinned(evidence.failures)) if cut else 0.0
+    def _choose_lag(self) -> Sliced[None]:
+        """How late the effect shows: the lag at which a quick search explains it best."""
+        evidence, gains = self._evidence, []
+        search = self._search(evidence, evidence.successes)
+        for evidence.lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
+            gains.append((yield from search.promise(self._settable)))
+            if gains[-1] < max(gains) - 3 * LAG_EVIDENCE:
+                break
+        evidence.lag = int(np.argmax(np.array(gains) > max(gains) - LAG_EVIDENCE))

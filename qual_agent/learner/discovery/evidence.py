@@ -1,19 +1,18 @@
 """What memory says about one effect: when it began, when it could have begun and did not, and what held then."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
 from qual_agent.learner.knowledge.rules import Tally
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices, any_between, earlier
-from qual_agent.learner.qualitative.conditions import Change, Effect
+from qual_agent.learner.qualitative.conditions import Change, Effect, Value
 from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import Senses
 
 SOON = 5  # steps within which an effect must follow its cause: the paper's k
 LATEST_ONSETS = 200  # older ones are forgotten, as the paper's activations are
 QUIET = 3  # steps without a change, or without a cause, after which the next counts as new
+RECOVERY = 10  # steps after a nominal variable has changed, in which its not changing is no evidence
 FAINT = 0.4  # of a typical onset's size: a smaller one is a by-product, and counts neither way
 LEADING = 0.8  # of the largest motion that began with it, each measured in its own thresholds
 ALWAYS_WITH_OTHERS = 15  # onsets, none of them leading, after which a change is taken to be the lesser of a pair
@@ -40,25 +39,27 @@ class Evidence:
         could_begin = earlier(self.absent, 1) & (trace.ages > 0)
         onsets = np.flatnonzero(could_begin & self.holding)
         self.sizes = np.zeros(len(trace))
+        self._recovering = np.zeros(len(trace), dtype=bool)
         if isinstance(effect, Change) and len(onsets):
             onsets = self._clear_onsets(onsets, effect)
         self.successes: Indices = onsets[-LATEST_ONSETS:]
         self.start = int(self.successes[0]) if len(onsets) > LATEST_ONSETS else 0
-        self.failures: Indices = self.start + np.flatnonzero((could_begin & self.absent)[self.start :])
-        self._lags = dict.fromkeys(trace.variables.continuous, 0) | dict.fromkeys(trace.variables.nominal, 1)
-        self._lags |= dict.fromkeys(trace.variables.motors, senses.delay + 1 + self.span // 2)
-        self._series: dict[str, Floats] = {}
+        failing = could_begin & self.absent
+        if isinstance(effect, Value):
+            # A switch that has just flipped does not flip again merely because it is still being worked.
+            self._recovering = np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0
+            failing &= ~self._recovering | (trace.ages < RECOVERY)
+        self.failures: Indices = self.start + np.flatnonzero(failing[self.start :])
+        self.lag = 0
+        self._series: dict[tuple[str, int], Floats] = {}
 
     def series(self, name: str) -> Floats:
-        """A variable as it was when it could have borne on each step."""
-        if name not in self._series:
-            self._series[name] = self.trace.series(name, self._lags[name])
-        return self._series[name]
-
-    def set_lag(self, names: Iterable[str], lag: int) -> None:
-        for name in names:
-            self._lags[name] = lag
-            self._series.pop(name, None)
+        """A variable as it was when it could have borne on each step, given that the effect shows `lag` steps late."""
+        if (name, self.lag) not in self._series:
+            lag = self.lag + (name not in self.senses.continuous)
+            lag += self.senses.delay * (name in self.trace.variables.motors)
+            self._series[name, self.lag] = self.trace.series(name, lag)
+        return self._series[name, self.lag]
 
     def within(self, candidate: Candidate, steps: Indices) -> Indices:
         for name, cut in candidate.items():
@@ -88,6 +89,7 @@ class Evidence:
         """The steps at which a candidate came to hold while the effect was absent."""
         holds = self.holds(candidate)
         steps = np.flatnonzero(holds & ~earlier(holds, 1) & earlier(self.absent, 1) & (self.trace.ages > 0))
+        steps = steps[~self._recovering[steps] | self.followed(steps)]
         steps = steps[(steps >= self.start) & (steps < len(holds) - SOON - self.span)]
         if self.span:
             steps = steps[~any_between(holds, steps, -QUIET, -1)]
@@ -103,7 +105,7 @@ class Evidence:
     def approach(self, name: str, steps: Indices) -> Floats:
         """How fast a variable was moving as each of these onsets came near."""
         span = self.span + 3
-        return np.nan_to_num(self.trace.change(name, span)[np.maximum(steps - self._lags[name], 0)]) / span
+        return np.nan_to_num(self.trace.change(name, span)[np.maximum(steps - self.lag, 0)]) / span
 
     def _clear_onsets(self, onsets: Indices, effect: Change) -> Indices:
         onsets = onsets[~any_between(self.holding, onsets, -QUIET, -1)]
@@ -146,6 +148,7 @@ class SustainedEvidence(Evidence):
     def __init__(self, trace: Trace, senses: Senses, effect: Effect):
         super().__init__(trace, senses, effect)
         steps = np.arange(self.start, len(trace), QUIET + self.span)
+        self.lag = self.span // 2
         self.successes, self.failures = steps[self.holding[steps]], steps[self.absent[steps]]
 
     def activations(self, candidate: Candidate) -> Indices:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from qual_agent.learner.discovery.contexts import LEAST_ONSETS
-from qual_agent.learner.discovery.effect_rules import EffectSearch
+from qual_agent.learner.discovery.effect_rules import LEAST_SHARE, EffectSearch
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.motor_rules import find_motor_rules
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
@@ -17,7 +16,7 @@ from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.records import Lead
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Rule, Tally
 from qual_agent.learner.qualitative.arrays import Indices
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval
 from qual_agent.learner.qualitative.history import Trace
@@ -61,10 +60,8 @@ def review(
             new, unexplained = findings.rules, findings.unexplained
         else:
             new, unexplained = [], evidence.successes
-        # A rule whose effect has merely not been tried for a while is still true.
-        new = new or [
-            rule for rule in old if len(evidence.successes) < 3 * LEAST_ONSETS and not _refuted(rule, evidence)
-        ]
+        # A rule that has merely not been put to the test for a while is still true.
+        new = new or [rule for rule in old if not _refuted(rule, evidence)]
         known = replace(known, rules=(*rest, *new))
         if _is_rare(evidence):
             leads += _leads(evidence, unexplained, known)
@@ -118,15 +115,16 @@ def _with_dead_band(rule: Rule, known: Knowledge, motor_rules: list[Rule]) -> Ru
 
 
 def _refuted(rule: Rule, evidence: Evidence) -> bool:
+    """Whether a rule has stopped working, or the effect goes on without it."""
+    tally = Tally()
     for region in rule.regions:
         candidate = {
             each.variable: Cut(each.low, each.high) if isinstance(each, Interval) else Cut(each.value, each.value)
             for each in (rule.cause, *region.conditions)
         }
-        tally = evidence.tally(evidence.activations(candidate))
-        if tally.trials >= REFUTING_TRIALS and tally.rate < rule.reliability / 2:
-            return True
-    return False
+        tally += evidence.tally(evidence.activations(candidate))
+    failing = tally.trials >= REFUTING_TRIALS and tally.rate < SUFFICIENTLY_RELIABLE * rule.reliability
+    return failing or tally.successes < int(LEAST_SHARE * len(evidence.successes))
 
 
 def _is_rare(evidence: Evidence) -> bool:
