@@ -9,8 +9,8 @@ from itertools import repeat
 import numpy as np
 
 from qual_agent.learner.acting.body import Steps, StuckError, until
-from qual_agent.learner.acting.motion import enter, hazards, hold, travel
-from qual_agent.learner.acting.plans import DEPTH, Plan, margins
+from qual_agent.learner.acting.motion import enter, hazards, hold, leave, travel
+from qual_agent.learner.acting.plans import DEPTH, Plan
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options
 from qual_agent.learner.knowledge.places import Box
@@ -140,27 +140,13 @@ class Backchainer:
     def _set_up(self, plan: Plan, effect: Effect, key: str) -> Steps:
         """Get into place. Some effects need their cause to begin, so one that already holds is first undone."""
         body = self.body
-        if not plan.motors and not plan.cause and isinstance(effect, Value) and plan.box.contains(body.position):
-            yield from self._leave(plan.box)
+        if not (plan.motors or plan.cause) and isinstance(effect, Value):
+            # A region may be larger than it is known to be, so each failure is a reason to go further out.
+            yield from leave(body, plan.box, 1 + self._failures.total())
         if plan.box.axes:
             yield from self._policy.reach(self.actor, plan, key)
         if isinstance(effect, Value) and any(body.value(name) == value for name, value in plan.motors.items()):
             yield from (body.rest for _ in range(2))
-
-    def _leave(self, box: Box) -> Steps:
-        body, steering = self.body, self.body.known.steering
-        wide, here = box.widened(margins(box, body)), body.settled
-        exits = [
-            steering.within_limits(steering.toward(here, {steering.names[axis]: side[axis]}))
-            for axis in box.axes
-            for side in (wide.low, wide.high)
-            if np.isfinite(side[axis])
-        ]
-        exits = [place for place in exits if not box.widened(margins(box, body) / 2).contains(place)]
-        if exits:
-            nearest = min(exits, key=lambda place: body.steps_between(here, place))
-            outside = box.widened(margins(box, body) / 2)
-            yield from until(lambda: not outside.contains(body.position), travel(body, lambda: nearest, []))
 
     def _go_to(self, conditions: Sequence[Condition]) -> Steps:
         body = self.body

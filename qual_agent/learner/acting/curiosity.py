@@ -23,7 +23,7 @@ FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is trie
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
 BABBLE, ROAM, LEADS, PRACTICE = 0.6, 2.0, 6.0, 12.0
 RESTORE = 100.0  # the weight of making true again what is to be kept
-FAMILIAR = 6  # tries after which a rule that works is half as interesting
+FAMILIAR = 8  # tries after which a rule that works is a third as interesting
 PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
 BULLDOZING = 5  # steps of moving something after which a try has plainly gone wrong
 PAPER_HOLDS = (1, 40)
@@ -68,7 +68,7 @@ class MostToLearn:
 
     def _interest(self, rule: Rule, backchainer: Backchainer) -> float:
         recent = Tally(sum(rule.tries[-8:]), len(rule.tries[-8:]))
-        interest = 5 / (1 + len(rule.tries) / FAMILIAR) + 2 * recent.estimate * (1 - recent.estimate)
+        interest = 5 / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * recent.estimate * (1 - recent.estimate)
         # What merely follows from moving is exercised by everything else.
         interest *= favour(rule.effect, backchainer.body, backchainer.actor.keep)
         return interest * (0.02 if rule.cause.variable in backchainer.body.known.steering.motors else 1.0)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qual_agent.learner.acting.body import Body, Steps, StuckError
+from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.plans import Plan, margins
 from qual_agent.learner.acting.routes import Router
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.qualitative.arrays import Floats
+from qual_agent.learner.qualitative.conditions import Value
 
 GAIN = 0.7  # of the remaining distance that one step tries to cover; below 1, so that a misjudged speed still settles
 PROGRESS = 0.2  # steps of travel that count as getting nearer
@@ -22,6 +23,7 @@ def hazards(body: Body, except_at: Floats | None = None) -> list[tuple[Box, Floa
         (hotspot.box, margins(hotspot.box, body))
         for hotspot in body.known.hotspots
         if all(map(body.holds, hotspot.given))
+        and not all(isinstance(effect, Value) and body.holds(effect) for effect in hotspot.effects)
         and not np.isnan(body.position[list(hotspot.box.axes)]).any()
         and (except_at is None or not hotspot.box.contains(except_at))
     ]
@@ -43,6 +45,21 @@ def travel(body: Body, goal: Callable[[], Floats], avoiding: list[tuple[Box, Flo
             blocked.add(label)
             nearest = np.inf
         yield body.move(GAIN * (waypoint - here), pace)
+
+
+def leave(body: Body, box: Box, clearance: float) -> Steps:
+    """Get out of a box, by so many margins and on the nearest side that has the room."""
+    steering, here = body.known.steering, np.nan_to_num(body.settled)
+    near, far = (box.widened((clearance + more) * margins(box, body)) for more in (0, 1))
+    exits = [
+        steering.within_limits(steering.toward(here, {steering.names[axis]: side[axis]}))
+        for axis in box.axes
+        for side in (far.low, far.high)
+        if np.isfinite(side[axis])
+    ]
+    if exits := [place for place in exits if not near.contains(place)]:
+        nearest = min(exits, key=lambda place: body.steps_between(here, place))
+        yield from until(lambda: not near.contains(body.position), travel(body, lambda: nearest, hazards(body)))
 
 
 def hold(body: Body, plan: Plan) -> Floats:

@@ -26,7 +26,14 @@ def probe(backchainer: Backchainer, option: Option) -> Steps:
     """Try a rule's cause beside its region, from another side, or without one of its needs."""
     body, random = backchainer.body, backchainer.actor.random
     plan, steering = option.plan, body.known.steering
-    if plan.needs and random.random() < 0.5:
+    motors = body.known.variables.motors
+    if plan.motors and random.random() < 0.3:
+        weaker = {
+            name: motors[name].rest + (value - motors[name].rest) * random.uniform(0.3, 1)
+            for name, value in plan.motors.items()
+        }
+        plan = replace(plan, motors=weaker)
+    elif plan.needs and random.random() < 0.5:
         spared = random.integers(len(plan.needs))
         plan = replace(plan, needs=plan.needs[:spared] + plan.needs[spared + 1 :])
     elif plan.box.axes:

@@ -21,7 +21,7 @@ IMPROVEMENT = 0.05  # in reliability, that is sufficient
 # Evidence, in nats, that a condition needs. Searching for a magnitude's two ends finds about 4 in pure chance.
 MAGNITUDE_EVIDENCE, NOMINAL_EVIDENCE = 5.0, 3.0
 OUTSIDER_EVIDENCE = 7.0  # over whole activations, for a variable that the agent cannot influence
-ALIKE_EVIDENCE, LEAST_SURPRISE = 2.0, 0.25  # nats in all, and for each success, for a value that they all share
+ALIKE_EVIDENCE, NARROW = 2.0, 0.7  # nats, and the largest share of the time, for a range that all successes lie in
 KEEPS = 0.85  # share of the successes that a cut must hold to count as losing none
 RARE = 0.4  # of the time, at most, that a variable may spend at a landmark suggested by an event
 MOST_CONDITIONS = 6
@@ -41,8 +41,11 @@ class ContextSearch:
         self, candidate: Candidate, names: Sequence[str], fixed: Collection[str], enough: float = 2.0
     ) -> Sliced[Candidate]:
         """Add or tighten conditions on these variables for as long as that is a sufficient improvement."""
+        motors = self.evidence.trace.variables.motors
         for _ in range(MOST_CONDITIONS):
-            better = yield from self._improve(candidate, [name for name in names if name not in fixed])
+            better = yield from self._improve(
+                candidate, [name for name in names if name not in {*fixed, *(candidate.keys() & motors)}]
+            )
             if better is None:
                 break
             candidate = yield from self.refit(better, [name for name in better if name not in fixed])
@@ -62,28 +65,23 @@ class ContextSearch:
         return self.evidence.gain(candidate, successes, failures)
 
     def enclose(self, candidate: Candidate, names: Sequence[str]) -> Candidate:
-        """Add whatever was alike in all the successes, if that is unlikely to be chance.
+        """Bound those of these magnitudes that were alike in all the successes, if that is unlikely to be chance.
 
-        Practice goes straight to where a rule works, and so brings few failures to learn such conditions from.
-        Should one be idle, a probe without it will succeed, and it will not be added again.
+        Practice goes straight to where a rule works, and so brings few failures to learn such bounds from.
         """
         successes, background = self.evidence.within(candidate, self.successes), thinned(self.evidence.failures)
-        nominal = self.evidence.trace.variables.nominal
         for name in (name for name in names if name not in candidate):
-            values = self.evidence.series(name)[successes]
-            if np.isnan(values).all() or (name in nominal and np.nanmin(values) != np.nanmax(values)):
-                continue
-            cut = self._widened(name, Cut(float(np.nanmin(values)), float(np.nanmax(values))))
-            peers = {other: each for other, each in candidate.items() if other in nominal and name in nominal}
-            others = self.evidence.series(name)[self.evidence.within(peers, background)]
-            surprise = -np.log((cut.covers(others).sum() + 1) / (len(others) + 1))
-            if surprise > LEAST_SURPRISE and surprise * (len(successes) - 2 * (name not in nominal)) > ALIKE_EVIDENCE:
-                candidate = {**candidate, name: cut}
+            values = self.evidence.series(name)
+            if not np.isnan(values[successes]).all():
+                cut = self._widened(name, Cut(float(np.nanmin(values[successes])), float(np.nanmax(values[successes]))))
+                share = (cut.covers(values[background]).sum() + 1) / (len(background) + 1)
+                if share < NARROW and -np.log(share) * (len(successes) - 1) > ALIKE_EVIDENCE:
+                    candidate = {**candidate, name: cut}
         return candidate
 
     def refit(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate]:
         """Cut each of these variables again, given all the others."""
-        for name in names if len(candidate) > 1 and self.proposer.revises else ():
+        for name in names if self.proposer.revises else ():
             cut = self._propose(name, *self.samples(without(candidate, name)))
             candidate = {**candidate, name: cut} if cut else candidate
         yield

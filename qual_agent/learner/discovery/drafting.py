@@ -14,7 +14,8 @@ from qual_agent.learner.qualitative.arrays import Floats, Indices, any_between
 from qual_agent.learner.qualitative.conditions import Change, Interval, State
 from qual_agent.learner.qualitative.landmarks import Landmark
 
-OPEN_SHARE = 0.1  # of the time spent beyond a bound, above which never succeeding there means something
+AT_THE_END = 0.08  # of a variable's range: with less than this beyond a bound, there is nothing to keep out
+MOTOR_BLUR = 0.02  # of a motor's range, within which two landmarks are one
 MISSED_ONSETS = 1.5  # that the failures beyond a bound would have held if it were idle; fewer leave the end open
 
 
@@ -73,46 +74,46 @@ def _same_cause(first: State, second: State, known: Knowledge) -> bool:
 def _condition(
     name: str, draft: Draft, evidence: Evidence, known: Knowledge, proposer: LandmarkProposer
 ) -> State | None:
-    cut = draft.candidate[name]
     if name in known.variables.nominal:
-        return known.senses.value(name, int(cut.low))
+        return known.senses.value(name, int(draft.candidate[name].low))
     if draft.side and name == draft.cause:
         return draft.side
-    values = evidence.series(name)
-    hits, misses = values[draft.successes], values[evidence.within(without(draft.candidate, name), evidence.failures)]
-    rate = len(hits) / (len(hits) + cut.covers(misses).sum())
-    if name == draft.cause and draft.site:
-        rate, misses = min(rate, MISSED_ONSETS / (0.02 * len(evidence.failures))), values[evidence.failures]
-    closed = name in draft.site
-    rest = known.variables.motors[name].rest if name in known.variables.motors else None
-    if name in known.variables.motors:
-        blur = 0.02 * (known.variables.motors[name].high - known.variables.motors[name].low)
-    else:
-        blur = max(known.senses.continuous[name].threshold / 2, 1e-12 * np.abs(hits).max())
-    reach = 2 * blur if closed else max(2 * np.ptp(hits) / max(len(hits) - 1, 1), 2 * blur)
-    bounds: list[Landmark | None] = []
-    for sign, edge in zip((-1, 1), (cut.low, cut.high) if closed else (hits.min(), hits.max()), strict=True):
-        beyond = np.sort(sign * (misses - edge))
-        beyond = beyond[beyond > 0]
-        if rest is not None and np.isinf(cut.high if sign > 0 else cut.low):
-            bounds.append(None)
-            continue
-        if not closed and _open(
-            beyond, rate, values[evidence.failures], edge, sign, name in known.steering.index and not draft.side
-        ):
-            bounds.append(None)
-            continue
-        gap = reach if draft.site or not len(beyond) else min(beyond[min(int(1 / rate), len(beyond)) - 1], reach)
-        landmark = proposer.landmark(float(edge), float(edge + sign * max(gap, blur / 4)))
-        bounds.append(_shared(landmark, name, hits, blur, known, proposer))
+    bounds = [_bound(name, sign, draft, evidence, known, proposer) for sign in (-1, 1)]
     return Interval(name, *bounds) if any(bounds) else None
 
 
-def _open(beyond: Floats, rate: float, background: Floats, edge: float, sign: int, steered: bool) -> bool:
-    """Whether a bound is idle. Where the agent can simply stay within it, it has to be so in the wider world too."""
-    if steered and np.mean(sign * (background - edge) > 0) > OPEN_SHARE:
-        return False
-    return bool(len(beyond) * rate < MISSED_ONSETS)
+def _bound(
+    name: str, sign: int, draft: Draft, evidence: Evidence, known: Knowledge, proposer: LandmarkProposer
+) -> Landmark | None:
+    """The landmark at one end of a cut: between the last success and the first failure, or none if that end is idle."""
+    cut, values, motor = draft.candidate[name], evidence.series(name), known.variables.motors.get(name)
+    hits = values[draft.successes]
+    end = cut.high if sign > 0 else cut.low
+    if motor:
+        if np.isinf(end):
+            return None
+        low, high, blur = motor.low, motor.high, MOTOR_BLUR * (motor.high - motor.low)
+    else:
+        sense = known.senses.continuous[name]
+        low, high, blur = sense.low, sense.high, max(sense.threshold / 2, 1e-12 * np.abs(hits).max())
+    at_site = name in draft.site or (bool(draft.site) and name == draft.cause)
+    edge = end if name in draft.site else float(hits.max() if sign > 0 else hits.min())
+    room = (high - edge if sign > 0 else edge - low) / (high - low)
+    if at_site:
+        gap, idle = 2 * blur, name == draft.cause and room < AT_THE_END
+    else:
+        misses = values[evidence.within(without(draft.candidate, name), evidence.failures)]
+        odds = cut.covers(misses).sum() / len(hits)  # failures for each success, within the cut
+        beyond = np.sort(sign * (misses - edge))
+        beyond = beyond[beyond > 0]
+        idle = len(beyond) < MISSED_ONSETS * (1 + odds)
+        # Where the agent can simply stay within a bound, a lack of failures beyond it proves nothing.
+        idle &= bool(room < AT_THE_END or draft.side or name not in known.steering.index)
+        reach = np.abs(hits - motor.rest).min() / 2 if motor else 2 * np.ptp(hits) / max(len(hits) - 1, 1)
+        gap = min(beyond[int(odds) :].min(initial=np.inf), max(reach, 2 * blur))
+    if idle:
+        return None
+    return _shared(proposer.landmark(edge, float(edge + sign * max(gap, blur / 4))), name, hits, blur, known, proposer)
 
 
 def _shared(

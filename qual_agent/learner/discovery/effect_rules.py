@@ -56,6 +56,14 @@ class EffectSearch:
         evidence, effect = self._evidence, self._evidence.effect
         drafts: list[Draft] = []
         if isinstance(effect, Value) or self._known.senses.continuous[effect.variable].mostly_still:
+            if isinstance(effect, Value):
+                evidence.drop_repeats(
+                    {
+                        name: step / 3
+                        for name, step in self._search(evidence, evidence.successes).settable.items()
+                        if name not in self._known.steering.motors
+                    }
+                )
             yield from self._choose_lag()
             drafts = yield from self._drafts_by_place()
         if self._worth(drafts) < ENOUGH * len(evidence.successes):
@@ -96,7 +104,8 @@ class EffectSearch:
             yield
             if search.tally(seed).successes >= (LEAST_STARTS if direction else LEAST_ONSETS):
                 fixed = set(seed) if direction else set()
-                candidate = yield from search.grow(seed, [*self._settable, *seed], fixed, enough=GOOD)
+                seed = yield from search.refit(seed, [] if direction else list(seed))
+                candidate = yield from search.grow(seed, self._settable, fixed, enough=GOOD)
                 candidate = yield from self._complete(search, candidate, set(seed), RELIABLE)
                 successes = evidence.within(candidate, evidence.successes)
                 draft = Draft(
@@ -133,18 +142,14 @@ class EffectSearch:
 
     def _anywhere(self, search: ContextSearch, suggested: Candidate) -> Sliced[Draft | None]:
         candidate = yield from search.grow(suggested, self._settable, set(suggested))
-        candidate = yield from self._complete(search, candidate, set(suggested), SURE)
         if not candidate:
             return None
         searched, steering = len(candidate), self._known.steering
         if not suggested:
             places = steering.independent([*(name for name in candidate if name in steering.index), *steering.names])
-            # The rarest value first, since it may imply the others.
-            nominal = sorted(
-                (name for name in self._nominal if name in self._settable),
-                key=lambda name: self._known.senses.shares[name].get(1, 1.0),
-            )
-            candidate = search.enclose(candidate, [*places, *nominal])
+            candidate = search.enclose(candidate, places)
+        fixed = {*suggested, *(() if suggested else candidate.keys() & steering.index)}
+        candidate = yield from self._complete(search, candidate, fixed, SURE)
         cause = next(iter(suggested), None) or self._last_to_hold(candidate, search.successes)
         if cause is None:
             return None
@@ -194,7 +199,7 @@ class EffectSearch:
             hits >= max(LEAST_AT_A_SITE if draft.site and first else LEAST_ONSETS, LEAST_SHARE * onsets)
             and hits >= min(LEAST_LIFT * base_rate, RELIABLE) * (hits + misses)
             and tally.successes >= (1 if draft.site else 2)
-            and tally.rate >= max(least, chance + IMPROVEMENT)
+            and tally.rate >= max(least, min(chance + IMPROVEMENT, SURE))
             and hits * np.log(lift) >= needed
         )
 

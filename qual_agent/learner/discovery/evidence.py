@@ -1,5 +1,7 @@
 """What memory says about one effect: when it began, when it could have begun and did not, and what held then."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
@@ -48,10 +50,18 @@ class Evidence:
         if isinstance(effect, Value):
             # A switch that has just flipped does not flip again merely because it is still being worked.
             self._recovering = np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0
-            failing &= ~self._recovering | (trace.ages < RECOVERY)
+            self._recovering &= (trace.ages >= RECOVERY) & bool(np.mean(self._recovering[failing].tolist() or 1) < 0.5)
+            failing &= ~self._recovering
         self.failures: Indices = self.start + np.flatnonzero(failing[self.start :])
         self.lag = 0
         self._series: dict[tuple[str, int], Floats] = {}
+
+    def drop_repeats(self, tolerances: Mapping[str, float]) -> None:
+        """Keep only the failures at which one of these variables had lately moved. The rest say the same again."""
+        moved = np.zeros(len(self.trace), dtype=bool)
+        for name, tolerance in tolerances.items():
+            moved |= np.abs(self.trace.change(name, 1)) > tolerance
+        self.failures = self.failures[any_between(moved, self.failures, -QUIET - self.senses.delay, 0)]
 
     def series(self, name: str) -> Floats:
         """A variable as it was when it could have borne on each step, given that the effect shows `lag` steps late."""
