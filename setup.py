@@ -38,9 +38,9 @@ setup(
     extras_require={
         "mujoco": ["mujoco>=3.2", "joblib>=1.4"],
         "gym": ["gymnasium>=1.0"],
-        "recordings": ["rosbags", "pandas"],
+        "recordings": ["rosbags"],
         "arm": ["pin"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "pytest-timeout", "ruff", "types-PyYAML"],
+        "dev": ["hypothesis", "import-linter", "mypy", "py_trees", "pytest", "pytest-timeout", "ruff", "types-PyYAML"],
     },
     entry_points={
         "console_scripts": [
