@@ -6,9 +6,12 @@ import secrets
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import VERSION, BaseModel, ValidationError
 
-from qual_agent.errors import FileError
+from qual_agent.errors import FileError, MissingExtraError
+
+if VERSION.startswith("1."):  # which is what rosdep installs on Ubuntu 24.04
+    raise MissingExtraError(f"qual_agent needs pydantic 2, and found {VERSION}. See docs/ros.md, under Build")
 
 MAX_FILE_BYTES = 200_000_000
 

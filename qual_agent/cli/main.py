@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and turns a user's mistake into one line."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -20,6 +21,8 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # users' names, under an ASCII locale
     try:
         build_app()(prog_name="qual-agent")
     except QualAgentError as error:

@@ -68,15 +68,14 @@ class MostToLearn:
 
     def _interest(self, rule: Rule, backchainer: Backchainer) -> float:
         recent = Tally(sum(rule.tries[-8:]), len(rule.tries[-8:]))
-        interest = 5 / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * recent.estimate * (1 - recent.estimate)
+        interest: float = 5 / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * recent.estimate * (1 - recent.estimate)
         # What merely follows from moving is exercised by everything else.
         interest *= favour(rule.effect, backchainer.body, backchainer.actor.keep)
-        return interest * (0.02 if rule.cause.variable in backchainer.body.known.steering.motors else 1.0)
+        return interest * (0.02 if backchainer.body.known.follows_motion(rule) else 1.0)
 
     def _test(self, backchainer: Backchainer, rule: Rule) -> Steps:
         random = backchainer.actor.random
-        follows_motion = rule.cause.variable in backchainer.body.known.steering.motors
-        ways = [] if follows_motion else _ways(backchainer, rule)
+        ways = [] if backchainer.body.known.follows_motion(rule) else _ways(backchainer, rule)
         way = ways[random.integers(len(ways))] if ways else None
         if way and random.random() < (PROBING_NEW if untried_sides(way.plan, backchainer.body) else PROBING):
             return probe(backchainer, way)

@@ -106,7 +106,7 @@ class EffectSearch:
                 fixed = set(seed) if direction else set()
                 seed = yield from search.refit(seed, [] if direction else list(seed))
                 candidate = yield from search.grow(seed, self._settable, fixed, enough=GOOD)
-                candidate = yield from self._complete(search, candidate, set(seed), RELIABLE)
+                candidate = yield from self._complete(search, candidate, set(seed))
                 successes = evidence.within(candidate, evidence.successes)
                 draft = Draft(
                     candidate, side.variable, successes, side=side if direction else None, searched=len(candidate)
@@ -134,7 +134,7 @@ class EffectSearch:
         edge = Cut(whole.low - blur, hit.high + blur) if entry.sign > 0 else Cut(hit.low - blur, whole.high + blur)
         candidate = cause | site | {entry.variable: edge}
         yield
-        candidate = yield from self._complete(search, candidate, set(candidate), RELIABLE)
+        candidate = yield from self._complete(search, candidate, set(candidate))
         successes = evidence.within(candidate, search.successes)
         if len(successes) < LEAST_AT_A_SITE:
             return None
@@ -149,20 +149,19 @@ class EffectSearch:
             places = steering.independent([*(name for name in candidate if name in steering.index), *steering.names])
             candidate = search.enclose(candidate, places)
         fixed = {*suggested, *(() if suggested else candidate.keys() & steering.index)}
-        candidate = yield from self._complete(search, candidate, fixed, SURE)
+        candidate = yield from self._complete(search, candidate, fixed)
         cause = next(iter(suggested), None) or self._last_to_hold(candidate, search.successes)
         if cause is None:
             return None
         successes = self._evidence.within(candidate, search.successes)
         return Draft(candidate, cause, successes, self._entry(candidate, cause, successes), searched=searched)
 
-    def _complete(
-        self, search: ContextSearch, candidate: Candidate, fixed: set[str], enough: float
-    ) -> Sliced[Candidate]:
-        """Ask the remaining variables, if the candidate is not reliable enough without them."""
-        if candidate and search.tally(candidate).rate < enough:
-            others = [name for name in (*self._nominal, *self._magnitudes) if name != self._evidence.effect.variable]
-            candidate = yield from search.grow(candidate, [*others, *self._free_motors], fixed)
+    def _complete(self, search: ContextSearch, candidate: Candidate, fixed: set[str]) -> Sliced[Candidate]:
+        """Ask the remaining variables. Magnitudes offer chance the most, so they wait until reliability is poor."""
+        for names, enough in (([*self._nominal, *self._free_motors], SURE), (self._magnitudes, RELIABLE)):
+            if candidate and search.tally(candidate).rate < enough:
+                others = [name for name in names if name != self._evidence.effect.variable]
+                candidate = yield from search.grow(candidate, others, fixed)
         yield
         return search.prune(candidate, fixed)
 
@@ -222,7 +221,8 @@ class EffectSearch:
         """How late the effect shows: the lag at which a quick search explains it best."""
         evidence, gains = self._evidence, []
         search = self._search(evidence, evidence.successes)
-        for evidence.lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
+        for lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
+            evidence.lag = lag
             gains.append((yield from search.promise(self._settable)))
             if gains[-1] < max(gains) - 3 * LAG_EVIDENCE:
                 break

@@ -12,6 +12,8 @@ from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
 from qual_agent.learner.qualitative.senses import Senses
 from qual_agent.learner.qualitative.variables import Variables
 
+PROVEN = 4  # trials, with fewer of which a rule is listed among the last
+
 # For each cell of a context and each primitive action: its learned value, and how often it was taken.
 ActionValues = dict[str, dict[str, tuple[float, int]]]
 
@@ -47,19 +49,23 @@ class Knowledge:
     def rules_for(self, effect: Condition) -> list[Rule]:
         return [rule for rule in self.rules if rule.effect == effect]
 
+    def follows_motion(self, rule: Rule) -> bool:
+        """Whether a rule's cause is a motor that steers, so that moving about is all that it takes."""
+        return rule.cause.variable in self.steering.motors
+
     def by_usefulness(self) -> list[Rule]:
-        """First what is done to the world, then what the motors do, then the rest. The surest lead each group."""
+        """First what is done to the world, then what the motors do, then the rest. The best proven lead each group."""
 
         def rank(rule: Rule) -> tuple[int, float]:
-            follows_motion = rule.cause.variable in self.steering.motors
-            return (1 if rule.drive else 2 if follows_motion else 0), -rule.tally.estimate
+            group = 1 if rule.drive else 2 if self.follows_motion(rule) or rule.trials < PROVEN else 0
+            return group, -(rule.tally + rule.succeeds).estimate
 
         return sorted(self.rules, key=rank)
 
     def skills(self) -> list[Skill]:
         skills = []
         for effect in dict.fromkeys(rule.effect for rule in self.by_usefulness()):
-            tries = sum((rule.succeeds for rule in self.rules_for(effect)), Tally())
+            tries = sum({rule.key: rule.succeeds for rule in self.rules_for(effect)}.values(), Tally())
             skills.append(Skill(str(effect), tries.rate, tries.trials))
         return skills
 

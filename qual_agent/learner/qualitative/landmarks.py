@@ -1,5 +1,6 @@
 """Landmarks, and the quantity spaces into which they divide a variable."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass
 
@@ -15,9 +16,10 @@ class Landmark:
         return (self.low + self.high) / 2
 
     def __str__(self) -> str:
-        """Three significant digits, or as many more as it takes to stay within the range."""
-        rounded = (float(f"{float(self):.{digits}g}") for digits in range(3, 18))
-        return f"{next((value for value in rounded if self.low <= value <= self.high), float(self)) + 0.0:.12g}"
+        """With no more digits than its width warrants."""
+        width = self.high - self.low
+        value = round(float(self), -math.floor(math.log10(width))) if width > 0 else float(self)
+        return f"{value + 0.0:.12g}"
 
 
 @dataclass(frozen=True)
