@@ -20,10 +20,11 @@ MOST_CANDIDATES = 4
 LIGHT_CHANGE = 0.02  # The share by which the light changes before the palette is worked out again.
 SURVEY_EVERY_FRAMES = 4
 TRAVEL_RADII = 0.7  # How far around its last place an object is looked for before the whole frame is.
+JUMP_RADII = 4.0  # From this far away, it may be another thing that was found.
 LAYER_PIXELS, MOST_LAYERS = 2.0, 9  # A tall object's sides are modelled as a stack of outlines this far apart.
 # How far an edge may be from the outline: noise, and the error of an outline that was learned from one view.
 TOLERANCE_PIXELS, TOLERANCE_RADII = 1.0, 0.04
-SAME_AREA = 0.1
+SAME_AREA = 0.1  # Areas within this share of each other.
 
 # What a fit must show to be believed. It takes more to claim that the object has jumped somewhere else.
 MOST_SPILL = 0.15
@@ -83,7 +84,7 @@ class ColouredObject:
         boxes = self._clutter_of(frame).survey(frame, self._lit, [])[:MOST_CANDIDATES]
         fits = [self._look(frame, self._widen(box), None) for box in boxes]
         fit = max(filter(None, fits), key=lambda fit: fit.score, default=None)
-        if fit and self._last and math.dist(fit.pose.centre, self._last.centre) > 4 * self.outline.radius:
+        if fit and self._last and math.dist(fit.pose.centre, self._last.centre) > JUMP_RADII * self.outline.radius:
             self._left = self._left or self._last
         return fit
 

@@ -102,3 +102,4 @@ class CameraFeed:
             self._node.destroy_subscription(self._subscription)
             reliable = ReliabilityPolicy.RELIABLE
             self._subscribe(reliable if reliable in offered else ReliabilityPolicy.BEST_EFFORT)
+            self._node.get_logger().info(f"Listening on {self._topic} with the quality of service that it offers")

@@ -87,6 +87,12 @@ def test_a_hidden_block_is_not_seen_rather_than_guessed_and_is_found_again_anywh
     assert tracker.track(picture(HAND, (square(40, 200, degrees=30), BLUE)))["b_x"] == pytest.approx(40, abs=0.5)
 
 
+@pytest.mark.parametrize("strip", [-3, 0, 1, 2, 3, 4])
+def test_a_block_at_the_rim_of_a_tray_keeps_its_place(tracker, strip):
+    seen = tracker.track(picture(HAND, (bar(215 + strip, 30), (0, 0, 0)), BLOCK))
+    assert (seen["b_x"], seen["b_y"]) == pytest.approx((200, 120), abs=0.8)
+
+
 def test_things_of_the_same_colour_are_not_taken_for_a_hidden_block():
     twin, scrap = (square(280, 40), BLUE), (square(100, 200, 14), BLUE)
     tracker = Tracker.from_example(picture(HAND, BLOCK, twin), hand=(60, 60), blocks={"b": (200, 120)})

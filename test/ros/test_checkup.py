@@ -1,5 +1,6 @@
-"""`qual-agent setup` and `qual-agent check` as programs, against a toy gantry that lives in the test."""
+"""`qual-agent setup`, `qual-agent check` and arm.launch.py as programs, against a toy gantry that lives in the test."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ import pytest
 import yaml
 
 from benchmarks import toy_arm
+from qual_agent import Agent
 from qual_agent.config import load_config
 
 pytestmark = pytest.mark.needs("rclpy")
@@ -117,3 +119,28 @@ def test_wrong_names_are_answered_with_the_right_ones_and_nothing_moves(ros, tmp
         assert f'Did you mean "{right}"?' in output
     assert "The arm was not moved" in output
     assert not gantry.told
+
+
+def test_the_launch_file_learns_once_enabled_and_refuses_the_agent_under_another_set_up(
+    ros, tmp_path, build_workspace, processes_of_the_test
+):
+    pytest.importorskip("ros2launch")
+    from std_srvs.srv import SetBool
+
+    def launch(**motor):
+        config = toy_arm.write_config(tmp_path, interface="position", **motor)
+        command = ["ros2", "launch", "qual_agent", "arm.launch.py", f"config:={config}", f"namespace:={ros.namespace}"]
+        return ros.run(*command, **build_workspace().environment)
+
+    gantry, first = Gantry(ros), launch()
+    ros.wait_for(lambda: "Starting with a new agent" in first.output and "not enabled" in first.output)
+    assert not gantry.told
+    ros.call(SetBool, "enable", data=True)
+    ros.wait_for(lambda: np.abs(gantry.positions[:2] - toy_arm.MIDDLE).max() > 0.01, "the arm to move")
+    first.end(signal.SIGTERM)
+    ros.wait_for(lambda: not processes_of_the_test(), "every process to end")
+    assert Agent.load(tmp_path / "my arm é.agent.json").steps > 0
+
+    second = launch(axes=["y_axis", "x_axis"])
+    ros.wait_for(lambda: not second.running, "the launch to end")
+    assert "another set-up, which differs in motor.axes" in second.output

@@ -66,7 +66,7 @@ class MotorNode(SelfStartingNode):
         return settings
 
     def activated(self) -> None:
-        self.drive.enabled = self.starts_enabled
+        self.drive.enabled, self.obstacle = self.starts_enabled, None  # So that its state is logged.
         self.update()
 
     def deactivated(self) -> None:
