@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 from qual_agent.visual.tree import ClassTree, Routes
 from qual_agent.visual.values import ENDED, Transitions
 
-DOUBT = 12.0  # nats, or about two features. A picture that wins its leaf by more is taken as it looks
+DOUBT = 12.0  # nats. A picture that wins its leaf by more is taken as it looks
+OVERCONFIDENCE = 3.0  # times. Naive Bayes counts features that overlap as if they were independent
 UNSEEN_MOVES = 0.2  # the count that is shared among the leaves which a move has never reached
 
 
@@ -28,23 +29,24 @@ class Experience:
 
 def _in_hindsight(routes: Routes, interactions: Transitions) -> Routes:
     """The routes, with each doubtful picture in the leaf that best fits both its looks and its neighbours in time."""
-    doubtful = np.flatnonzero((routes.fits > -DOUBT).sum(axis=1) > 1)
-    steps = interactions.where(interactions.ends != ENDED)
-    if not doubtful.size or not steps.starts.size:
+    n_nodes, n_actions = routes.fits.shape[1], int(interactions.actions.max()) + 1
+    if n_nodes == 1 or (interactions.ends == ENDED).all():
         return routes
-    moves, fits = steps.between(routes.leaves), routes.fits.copy()
-    n_nodes, n_actions = fits.shape[1], int(moves.actions.max()) + 1
-    tries = np.bincount(moves.starts * n_actions + moves.actions, minlength=n_nodes * n_actions).reshape(n_nodes, -1)
+    fits = routes.fits / OVERCONFIDENCE
+    margins = np.append(-np.partition(fits, -2, axis=1)[:, -2], np.inf)  # the last is for ENDED, which is sure
+    before, after = margins[interactions.starts], margins[interactions.ends]
+    moves = interactions.between(routes.leaves)
+    tried, unseen = moves.starts * n_actions + moves.actions, UNSEEN_MOVES / n_nodes
 
-    arriving = np.isin(steps.ends, doubtful)
-    arrivals = _others_like(moves.starts * n_actions + moves.actions, moves.ends, arriving, n_nodes)
-    fits[steps.ends[arriving]] += np.log(arrivals + UNSEEN_MOVES / n_nodes)
+    # Only the surer of two neighbours is a witness for the other. Else a misread picture would drag a good one along.
+    arriving = after < np.minimum(before, DOUBT)
+    arrivals = _others_like(tried, moves.ends - ENDED, arriving, n_nodes + 1)[:, 1:]
+    fits[interactions.ends[arriving]] += np.log(arrivals + unseen)
 
-    leaving = np.isin(steps.starts, doubtful)
-    departures = _others_like(moves.ends * n_actions + moves.actions, moves.starts, leaving, n_nodes)
-    fits[steps.starts[leaving]] += np.log(
-        (departures + UNSEEN_MOVES / n_nodes) / (tries.T[moves.actions[leaving]] + UNSEEN_MOVES)
-    )
+    leaving = before < np.minimum(after, DOUBT)
+    departures = _others_like((moves.ends - ENDED) * n_actions + moves.actions, moves.starts, leaving, n_nodes)
+    tries = _others_like(moves.actions, moves.starts, leaving, n_nodes)
+    fits[interactions.starts[leaving]] += np.log((departures + unseen) / (tries + UNSEEN_MOVES))
     return replace(routes, leaves=fits.argmax(axis=1))
 
 
