@@ -22,7 +22,7 @@ HOLD_STEPS = 10
 STEADY = 0.05
 """A variable that changes more slowly is steady. The paper gives no unit, and this takes metres a second."""
 
-TILE_WIDTH = 0.4
+TILE_WIDTH = 0.9
 """Metres. The paper leaves it open, and this is the best of the search in docs/experiments.md."""
 
 FORMAT, VERSION = "qual_agent tile coding", 1
@@ -58,12 +58,14 @@ class TileCoder:
 
 class _Saved(BaseModel):
     width: float = Field(gt=0)
+    alpha: float = Field(gt=0)
     weights: list[float] = Field(min_length=MEMORY, max_length=MEMORY)
 
 
 class Baseline:
-    def __init__(self, width: float = TILE_WIDTH) -> None:
-        self._width, self._coder, self._weights = width, TileCoder(width), np.zeros(MEMORY)
+    def __init__(self, width: float = TILE_WIDTH, alpha: float = ALPHA) -> None:
+        self._width, self._alpha = width, alpha
+        self._coder, self._weights = TileCoder(width), np.zeros(MEMORY)
 
     def learn(self, steps: int, seed: int) -> None:
         """Repeat episodes of the task for so many steps of the world."""
@@ -91,12 +93,14 @@ class Baseline:
         return attempt
 
     def save(self, path: Path) -> None:
-        save_versioned(path, FORMAT, VERSION, _Saved(width=self._width, weights=self._weights.tolist()))
+        save_versioned(
+            path, FORMAT, VERSION, _Saved(width=self._width, alpha=self._alpha, weights=self._weights.tolist())
+        )
 
     @classmethod
     def load(cls, path: Path) -> Self:
         saved = load_versioned(path, FORMAT, VERSION, _Saved)
-        baseline = cls(saved.width)
+        baseline = cls(saved.width, saved.alpha)
         baseline._weights = np.array(saved.weights)
         return baseline
 
@@ -121,7 +125,7 @@ class Baseline:
                 features = self._coder.features(before, world.observe(), episode.trial.direction)
                 action = self._choose(features, random)
                 error += GAMMA * self._weights[features[action]].sum()
-            self._weights += ALPHA / TILINGS * error * traces
+            self._weights += self._alpha / TILINGS * error * traces
         return episode.steps
 
     def _choose(self, features: Indices, random: np.random.Generator) -> int:

@@ -1,19 +1,20 @@
 """The kinds of learner that a study compares: a profile of the agent, or the tile-coding baseline."""
 
 import math
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
 from qual_agent.errors import InputError
 from qual_agent.experiment.agents import new_agent
-from qual_agent.experiment.baseline import TILE_WIDTH, Baseline
+from qual_agent.experiment.baseline import Baseline
 from qual_agent.experiment.loop import Player, attempts, explore
 from qual_agent.learner.agent import Agent
 from qual_agent.worlds.mujoco import MujocoWorld
 
 TILES = "tiles"
-"""The baseline's kind. "tiles=0.1" sets its tile width."""
+"""The baseline's kind. "tiles=0.6" sets its tile width, and "tiles=0.6,0.5" its step size α as well."""
 
 
 class Contestant(Protocol):
@@ -45,16 +46,15 @@ class SelfTaught:
 
 def contestant(kind: str, seed: int, snapshot: Path | None = None) -> Contestant:
     """A new learner of a kind, or the one that was saved in `snapshot`."""
-    name, _, width = kind.partition("=")
+    name, _, settings = kind.partition("=")
     if name == TILES:
-        return Baseline.load(snapshot) if snapshot else Baseline(_metres(width) if width else TILE_WIDTH)
+        return Baseline.load(snapshot) if snapshot else Baseline(*_numbers(settings))
     return SelfTaught(Agent.load(snapshot) if snapshot else new_agent(MujocoWorld(), seed, profile=kind))
 
 
-def _metres(text: str) -> float:
-    try:
-        if 0 < (width := float(text)) < math.inf:
-            return width
-    except ValueError:
-        pass
-    raise InputError(f'A tile width is a number of metres above 0, as in {TILES}={TILE_WIDTH}, unlike "{text}"')
+def _numbers(settings: str) -> list[float]:
+    with suppress(ValueError):
+        numbers = [float(part) for part in settings.split(",")] if settings else []
+        if len(numbers) <= 2 and all(0 < number < math.inf for number in numbers):
+            return numbers
+    raise InputError(f'Give {TILES}=WIDTH or {TILES}=WIDTH,ALPHA with numbers above 0, unlike "{settings}"')

@@ -3,6 +3,8 @@
 import os
 import secrets
 import threading
+import weakref
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -34,6 +36,9 @@ except ImportError as error:
 
 FRAME_TIMEOUT = 120.0
 """Seconds. The first frame waits for the renderer to compile its shaders, which is slow on a busy machine."""
+WARM_UP_STEPS, WARM_UP_WAIT = 8, 2.0
+"""The renderer starts in a thread of its own, and steps that are taken before then never get a frame. So the world
+first rests for some steps, with up to so many seconds for each frame. Their number is fixed, to keep runs the same."""
 
 
 class GazeboWorld(SimulatedTray):
@@ -51,16 +56,23 @@ class GazeboWorld(SimulatedTray):
         self._image: Image | None = None
         self._arrived = threading.Condition()
         self._node = transport.Node()
-        self._node.subscribe(Image, CAMERA_TOPIC, self._on_image)
+        self._unsubscribed = threading.Event()
+        listener = self._on_image
+        weakref.finalize(listener, self._unsubscribed.set)
+        self._node.subscribe(Image, CAMERA_TOPIC, listener)
 
         common.set_verbosity(1)
-        with TemporaryDirectory() as folder:
+        # conda-forge's Gazebo finds none of its plugins from the root folder, which is where a container starts.
+        with TemporaryDirectory() as folder, chdir(folder):
             self._fixture = sim.TestFixture(str(write_gazebo_world(Path(folder), real_time=False)))
-        self._fixture.on_pre_update(self._before_physics)
-        self._fixture.on_post_update(self._after_physics)
-        self._fixture.finalize()
-        self._server = self._fixture.server()
-        self.step({})
+            self._fixture.on_pre_update(self._before_physics)
+            self._fixture.on_post_update(self._after_physics)
+            self._fixture.finalize()
+            self._server = self._fixture.server()
+            for _ in range(WARM_UP_STEPS):
+                self.step({})
+                self._has_frame(WARM_UP_WAIT)
+            self.frame()
 
     def step(self, command: Command) -> None:
         self._forces = joint_forces(command)
@@ -74,15 +86,21 @@ class GazeboWorld(SimulatedTray):
         self._placement = pose
 
     def frame(self) -> NDArray[np.uint8]:
-        with self._arrived:
-            if not self._arrived.wait_for(lambda: self._stamp_ns() >= self.time_ns, FRAME_TIMEOUT):
-                raise QualAgentError(f"Gazebo rendered no frame in {FRAME_TIMEOUT:.0f} s. It needs EGL or a display.")
-            image: Any = self._image
+        if not self._has_frame(FRAME_TIMEOUT):
+            raise QualAgentError(f"Gazebo rendered no frame in {FRAME_TIMEOUT:.0f} s. It needs EGL or a display.")
+        image: Any = self._image
         rgb = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
         return np.ascontiguousarray(rgb[..., ::-1])
 
     def close(self) -> None:
+        # A thread of Gazebo's that calls or frees the listener while Python exits aborts the process.
+        self._has_frame(FRAME_TIMEOUT)
         self._node.unsubscribe(CAMERA_TOPIC)
+        self._unsubscribed.wait(FRAME_TIMEOUT)
+
+    def _has_frame(self, timeout: float) -> bool:
+        with self._arrived:
+            return self._arrived.wait_for(lambda: self._stamp_ns() >= self.time_ns, timeout)
 
     def _stamp_ns(self) -> int:
         return -1 if self._image is None else int(self._image.header.stamp.sec * 10**9 + self._image.header.stamp.nsec)

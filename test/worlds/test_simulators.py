@@ -48,9 +48,10 @@ def tour(module, name):
     ],
 )
 def seen(request, tmp_path_factory):
-    # A process of its own, since Gazebo allows one world in each and takes over its signals.
+    # A process of its own, since Gazebo allows one world in each and takes over its signals. It starts in the
+    # root folder, as in a container.
     file = tmp_path_factory.mktemp("tour") / "seen.npy"
-    subprocess.run([sys.executable, "-P", __file__, file, *request.param], check=True)
+    subprocess.run([sys.executable, "-P", __file__, file, *request.param], cwd="/", check=True)
     return np.load(file, allow_pickle=True).item()
 
 

@@ -19,7 +19,7 @@ def command(
         Path | None, Option(metavar="DIR", help="Run the paper's experiment in this folder, or go on with it.")
     ] = None,
     kind: Annotated[
-        list[str] | None, Option(help="A profile, tiles or tiles=WIDTH. Repeat it.  [default: paper, tiles, default]")
+        list[str] | None, Option(help="A profile, or tiles[=WIDTH[,ALPHA]].  [default: paper, tiles, default]")
     ] = None,
     agents: Annotated[int | None, Option(min=1, help="Learners of each kind.  [default: 5]")] = None,
     steps: Annotated[int | None, Option(min=1, help="For each learner.  [default: 340,000]")] = None,
