@@ -4,7 +4,7 @@
   <xacro:property name="d" value="${xacro.load_yaml('dimensions.yaml')}" lazy_eval="false"/>
 
   <xacro:macro name="visible_box" params="name size xyz rgb">
-    <visual>
+    <visual name="${name}_visual">
       <origin xyz="${xyz}"/>
       <geometry><box size="${size}"/></geometry>
       <material name="${name}"><color rgba="${rgb} 1"/></material>
@@ -25,7 +25,7 @@
     <link name="${name}">
       <xacro:box_inertia mass="${mass}" x="${x}" y="${y}" z="${z}" xyz="${xyz}"/>
       <xacro:visible_box name="${name}" size="${x} ${y} ${z}" xyz="${xyz}" rgb="${rgb}"/>
-      <collision>
+      <collision name="${name}_collision">
         <origin xyz="${xyz}"/>
         <geometry><box size="${x} ${y} ${z}"/></geometry>
       </collision>

@@ -1,9 +1,12 @@
 """Where the steps of `learn` come from. Each source imports its own optional library."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from qual_agent.config import simulated_config
+from qual_agent.experiment.agents import new_agent
 from qual_agent.experiment.loop import explore, explore_episodes, watch
 from qual_agent.experiment.trials import TRIALS
 from qual_agent.learner.agent import Agent
@@ -25,6 +28,14 @@ class Source:
     arena: TrayWorld | None = None
     """Where trials are run. It is not the world that the agent learns in, which they would disturb."""
     trials: int = 0
+    setup: dict[str, Any] = field(default_factory=dict)
+    """What the variables and commands mean, where that is known. It keeps a simulator's agent off a real arm."""
+
+    def agent(self, seed: int, profile: str) -> Agent:
+        """A new agent for this source."""
+        agent = new_agent(self.robot, seed, profile, self.period)
+        agent.setup = self.setup
+        return agent
 
 
 def from_tray(seed: int, trials: int | None) -> Source:
@@ -38,6 +49,7 @@ def from_tray(seed: int, trials: int | None) -> Source:
         lambda agent: explore(agent, world, seed),
         arena=MujocoWorld(),
         trials=TRIALS if trials is None else trials,
+        setup=simulated_config().setup(),
     )
 
 
