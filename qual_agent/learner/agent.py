@@ -17,7 +17,7 @@ from qual_agent.learner.acting.practice import Practice
 from qual_agent.learner.discovery.news import Discovery, news
 from qual_agent.learner.discovery.search import Search, learn
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.knowledge.records import Hints
 from qual_agent.learner.knowledge.rules import Rule, Skill
 from qual_agent.learner.profiles import PROFILES, Profile
 from qual_agent.learner.qualitative.arrays import Floats
@@ -73,7 +73,7 @@ class Agent:
         self._parts: Profile = PROFILES[profile]
         self._random: np.random.Generator = np.random.default_rng(self.seed)
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
-        self._leads: tuple[Lead, ...] = ()
+        self._hints: Hints = Hints()
 
     @property
     def keep(self) -> str:
@@ -90,7 +90,7 @@ class Agent:
         if self._practice is None:
             actor = Actor(Body(self.knowledge), self._random, keep=self._keep)
             self._practice = Practice(actor, self._parts.chooser, self._parts.policy)
-        command, records = self._practice.step(readings, self.knowledge, self._leads, self.steps)
+        command, records = self._practice.step(readings, self.knowledge, self._hints, self.steps)
         for record in records:
             self.knowledge = learn(record, self.knowledge)
         self._remember(readings, command)
@@ -147,7 +147,7 @@ class Agent:
             profile=self.profile,
             keep=self.keep,
         )
-        learning = saved.Learning.of(self._search, self._leads, self._random)
+        learning = saved.Learning.of(self._search, self._hints, self._random)
         saved.write(path, settings, self.steps, self.knowledge, self.discoveries, self.setup, learning)
 
     @classmethod
@@ -157,7 +157,7 @@ class Agent:
             agent = cls(**dict(file.settings))
             agent.steps, agent.discoveries, agent.setup = file.steps, file.discoveries, file.setup
             agent.knowledge = file.to_knowledge(agent._variables)
-            agent._leads = file.learning.restore(agent._search, agent._random, agent.knowledge)
+            agent._hints = file.learning.restore(agent._search, agent._random, agent.knowledge)
         return agent
 
     def _remember(self, readings: Floats, command: Floats) -> None:
@@ -166,4 +166,4 @@ class Agent:
         self.steps += 1
         if review := self._search.advance(self.knowledge, self.steps):
             self.discoveries += news(self.knowledge, review.known, self.steps)
-            self.knowledge, self._leads = review.known, review.leads
+            self.knowledge, self._hints = review.known, review.hints

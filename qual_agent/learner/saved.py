@@ -16,7 +16,7 @@ from qual_agent.files import PathLike, first_problem, load_versioned, save_versi
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.discovery.search import LONGEST_REVIEW, SLICES_A_STEP, Progress, Search
 from qual_agent.learner.knowledge.knowledge import ActionValues, Knowledge
-from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Drive, Region, Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value
 from qual_agent.learner.qualitative.goals import parse_goal
@@ -170,6 +170,7 @@ class Learning(_Part):
     """What only discovery and practice need, to go on exactly where they were."""
 
     leads: list[_Lead]
+    gaps: tuple[Gap, ...]
     random: dict[str, JsonValue]
     progress: Progress
     premises: _Knowledge | None
@@ -177,10 +178,11 @@ class Learning(_Part):
     ages: str  # as little-endian 64-bit integers in base64
 
     @staticmethod
-    def of(search: Search, leads: tuple[Lead, ...], random: np.random.Generator) -> "Learning":
+    def of(search: Search, hints: Hints, random: np.random.Generator) -> "Learning":
         trace = search.memory.trace()
         return Learning(
-            leads=[_Lead.model_validate(vars(lead) | {"effect": str(lead.effect)}) for lead in leads],
+            leads=[_Lead.model_validate(vars(lead) | {"effect": str(lead.effect)}) for lead in hints.leads],
+            gaps=hints.gaps,
             random=dict(random.bit_generator.state),
             progress=search.progress,
             premises=_Knowledge.of(search.premises) if search.premises else None,
@@ -188,8 +190,8 @@ class Learning(_Part):
             ages=base64.b64encode(trace.ages.astype("<i8").tobytes()).decode(),
         )
 
-    def restore(self, search: Search, random: np.random.Generator, known: Knowledge) -> tuple[Lead, ...]:
-        """Put the search and the random numbers back as they were, and return the leads."""
+    def restore(self, search: Search, random: np.random.Generator, known: Knowledge) -> Hints:
+        """Put the search and the random numbers back as they were, and return the hints."""
         try:
             ages = np.frombuffer(base64.b64decode(self.ages, validate=True), "<i8").astype(np.intp)
             rows = np.frombuffer(base64.b64decode(self.rows, validate=True), "<f8")
@@ -200,9 +202,8 @@ class Learning(_Part):
         search.progress = self.progress
         if self.premises and 0 < self.progress.slices < SLICES_A_STEP * min(LONGEST_REVIEW, len(ages)):
             search.resume(self.premises.to_knowledge(known.variables))
-        return tuple(
-            Lead(_effect(lead.effect, known), lead.values, lead.spreads, lead.sightings) for lead in self.leads
-        )
+        leads = (Lead(_effect(lead.effect, known), lead.values, lead.spreads, lead.sightings) for lead in self.leads)
+        return Hints(tuple(leads), self.gaps)
 
 
 class AgentFile(_Knowledge):

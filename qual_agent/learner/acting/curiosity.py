@@ -14,14 +14,14 @@ from qual_agent.learner.acting.exploring import babble, roam, until_startled
 from qual_agent.learner.acting.keeping import favour
 from qual_agent.learner.acting.probing import follow, probe, sustained, untried_sides
 from qual_agent.learner.acting.reach import Option, first_missing, missing, options
-from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Value
 
 BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
-BABBLE, ROAM, LEADS, PRACTICE = 0.6, 2.0, 6.0, 12.0
+BABBLE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 6.0, 12.0
 RESTORE = 100.0  # the weight of making true again what is to be kept
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
 PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
@@ -33,7 +33,7 @@ Choice = tuple[float, Callable[[], Steps]]
 
 
 class PracticeChooser(Protocol):
-    def choose(self, backchainer: Backchainer, leads: Sequence[Lead], steps: int) -> Steps:
+    def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         """The next activity. `steps` is the agent's age."""
 
 
@@ -41,15 +41,15 @@ class PracticeChooser(Protocol):
 class MostToLearn:
     """Go where there is most to learn: to new or failing rules, to surprises, and to states seldom seen."""
 
-    def choose(self, backchainer: Backchainer, leads: Sequence[Lead], steps: int) -> Steps:
+    def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         body = backchainer.body
         choices: list[Choice] = [(BABBLE, partial(babble, backchainer.actor, BABBLING))]
         keep = backchainer.actor.keep
         if not all(map(body.holds, keep)) and not first_missing(keep, body):
             choices.append((RESTORE, partial(_restore, backchainer)))
         if steps >= FIRST_BABBLING:
-            choices.append((ROAM, partial(self._wander, backchainer)))
-            open_leads = [lead for lead in leads if not body.holds(lead.effect)]
+            choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
+            open_leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
             weighed = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in open_leads]
             choices += _sharing(LEADS, weighed)
             rules = [rule for rule in body.known.rules if not body.holds(rule.effect)]
@@ -81,7 +81,7 @@ class MostToLearn:
             return probe(backchainer, way)
         return practise(backchainer, rule)
 
-    def _wander(self, backchainer: Backchainer) -> Steps:
+    def _wander(self, backchainer: Backchainer, gaps: Sequence[Gap]) -> Steps:
         """Roam, and where some nominal value is seldom seen, mostly with that value in force."""
         body, random = backchainer.body, backchainer.actor.random
         shares = body.known.senses.shares
@@ -97,7 +97,7 @@ class MostToLearn:
         careful = bool(backchainer.actor.keep) or (bool(rare) and random.random() < 0.5)
         for _ in range(3 if rare else 1):
             yield from (
-                roam(backchainer.actor, careful)
+                roam(backchainer.actor, careful, () if rare else gaps)
                 if body.known.steering.names
                 else babble(backchainer.actor, BABBLING // 3)
             )
@@ -107,7 +107,7 @@ class MostToLearn:
 class PublishedWeights:
     """The paper's controller: a rule's weight is its chance of success now, times how fast that chance is rising."""
 
-    def choose(self, backchainer: Backchainer, leads: Sequence[Lead], steps: int) -> Steps:
+    def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         actor = backchainer.actor
         choices: list[Choice] = [
             (

@@ -1,6 +1,6 @@
 """Finding something new with nothing to go on: babbling and roaming."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -9,12 +9,14 @@ from qual_agent.learner.acting.body import Body, Steps, until
 from qual_agent.learner.acting.motion import hazards, travel
 from qual_agent.learner.acting.plans import DEPTH
 from qual_agent.learner.acting.policies import Actor
+from qual_agent.learner.knowledge.records import Gap
 from qual_agent.learner.qualitative.arrays import Floats
 
 HOLDS = (3, 12)  # steps that a babbled command lasts; longer ones mostly push against the end of travel
 QUICK_HOLDS = (2, 8)  # for the motors that babble while the others steer
 RESTING = 0.2  # chance that a babbling motor rests
-OVERSHOOT = 0.12  # of the range seen so far, by which a roam may aim beyond it
+OVERSHOOT = 0.4  # of the range seen so far, by which a roam may aim beyond it where no limit is known
+FILLING = 0.5  # chance that a roam heads for a gap in what has been visited
 DOUBTING = 0.3  # chance that a roam ignores the known limits, which is how a wrong one is found out
 STARTLED = 2  # steps for which something may be seen to move before the agent backs off
 RETREAT = 2  # steps, and those that a command takes to show
@@ -24,22 +26,14 @@ def babble(actor: Actor, steps: int, holds: tuple[int, int] = HOLDS) -> Steps:
     yield from until_startled(actor.body, islice(_random_commands(actor, holds), steps))
 
 
-def roam(actor: Actor, careful: bool) -> Steps:
-    """Steer to a random place, while the motors that steer nothing babble."""
+def roam(actor: Actor, careful: bool, gaps: Sequence[Gap]) -> Steps:
+    """Steer to somewhere new, while the motors that steer nothing babble."""
     body, random = actor.body, actor.random
-    steering, senses = body.known.steering, body.known.senses.continuous
-    seen = [name for name in steering.names if not np.isnan(body.value(name))]
-    # The variable with the least range for its speed is the one whose range is all within reach.
-    seen.sort(key=lambda name: (senses[name].high - senses[name].low) / steering.speeds[steering.index[name]])
-    names = steering.independent(seen)
-    if not names:
-        return
-    here = np.nan_to_num(body.settled)
-    low, high = np.array([(senses[name].low, senses[name].high) for name in names]).T
-    leeway = np.maximum(OVERSHOOT * (high - low), DEPTH * steering.speeds[[steering.index[name] for name in names]])
-    draws = (dict(zip(names, random.uniform(low - leeway, high + leeway), strict=True)) for _ in range(2))
-    # The farther of two, since a long way sweeps more new ground for each step spent turning.
-    goal = max((steering.toward(here, draw) for draw in draws), key=lambda to: body.steps_between(here, to))
+    steering, here = body.known.steering, np.nan_to_num(body.settled)
+    goal = _gap(actor, gaps) if random.random() < FILLING else None
+    if goal is None:
+        # The farther of two, since a long way sweeps more new ground for each step spent turning.
+        goal = max((_anywhere(actor) for _ in range(2)), key=lambda place: body.steps_between(here, place))
     pace = random.uniform(0.7, 1.0)
     if not careful and random.random() < DOUBTING:
         route: Iterator[Floats] = (body.move(goal - here, pace) for _ in range(int(body.steps_between(here, goal)) + 3))
@@ -52,6 +46,32 @@ def roam(actor: Actor, careful: bool) -> Steps:
     babbling = _random_commands(actor, QUICK_HOLDS)
     for command in until_startled(body, route):
         yield np.where(free, next(babbling), command)
+
+
+def _gap(actor: Actor, gaps: Sequence[Gap]) -> Floats | None:
+    """One of the gaps that can be reached, the emptier the likelier."""
+    body, steering = actor.body, actor.body.known.steering
+    here, places, weights = np.nan_to_num(body.settled), [], []
+    for gap in gaps:
+        if all(name in steering.index and not np.isnan(body.value(name)) for name in gap.values):
+            place = steering.toward(here, gap.values)
+            beyond = body.steps_between(place, steering.within_limits(place))
+            if gap.emptiness > beyond and body.steps_between(here, place) > gap.emptiness:
+                places.append(place)
+                weights.append((gap.emptiness - beyond) ** 3)
+    return places[actor.random.choice(len(places), p=np.divide(weights, sum(weights)))] if places else None
+
+
+def _anywhere(actor: Actor) -> Floats:
+    """A random place in the range seen so far, or a little beyond it."""
+    body, steering, senses = actor.body, actor.body.known.steering, actor.body.known.senses.continuous
+    names = steering.independent(name for name in body.known.narrowest_first if not np.isnan(body.value(name)))
+    low, high = (np.array([getattr(senses[name], end) for name in names]) for end in ("low", "high"))
+    axes = [steering.index[name] for name in names]
+    leeway = np.where(np.isinf([steering.low[axes], steering.high[axes]]), OVERSHOOT * (high - low), 0.0)
+    leeway += DEPTH * steering.speeds[axes]
+    values = actor.random.uniform(low - leeway[0], high + leeway[1])
+    return steering.toward(np.nan_to_num(body.settled), dict(zip(names, values, strict=True)))
 
 
 def until_startled(body: Body, steps: Iterator[Floats], most: int = STARTLED) -> Steps:

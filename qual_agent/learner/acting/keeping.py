@@ -26,7 +26,7 @@ def favour(effect: Effect, body: Body, keep: Sequence[Condition]) -> float:
     return 1.0 if math.isnan(offset) else min(math.exp(-steepness * effect.sign * max(min(offset, 2), -2)), 3.0)
 
 
-def favour_of_entry(entry: Change, body: Body, keep: Sequence[Condition]) -> float | None:
-    """The least favour among the effects of entering a region this way, or nothing if no rule does."""
-    effects = (rule.effect for rule in body.known.rules if any(region.entry == entry for region in rule.regions))
-    return min((favour(effect, body, keep) for effect in effects), default=None)
+def entered(entry: Change, body: Body) -> list[tuple[Effect, int]]:
+    """The effects of entering a region this way, each with how often it has followed."""
+    regions = ((rule.effect, region) for rule in body.known.rules for region in rule.regions)
+    return [(effect, region.tally.successes) for effect, region in regions if region.entry == entry]

@@ -1,6 +1,5 @@
 """The agent's own doings: one activity after another, as its curiosity chooses."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +9,7 @@ from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.curiosity import PracticeChooser
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.records import Lead, Record
+from qual_agent.learner.knowledge.records import Hints, Record
 from qual_agent.learner.qualitative.arrays import Floats
 
 LONGEST_ACTIVITY = 400  # steps
@@ -27,7 +26,7 @@ class Practice:
         self._backchainer = Backchainer(self._actor, policy)
         self._activity = iter(list[Floats]())
 
-    def step(self, readings: Floats, known: Knowledge, leads: Sequence[Lead], age: int) -> tuple[Floats, list[Record]]:
+    def step(self, readings: Floats, known: Knowledge, hints: Hints, age: int) -> tuple[Floats, list[Record]]:
         """The next command, and the records of what ended with this step."""
         body = self._actor.body
         self._records.clear()
@@ -37,7 +36,7 @@ class Practice:
             if command is None:
                 body.believe(known)
                 self._backchainer = Backchainer(self._actor, self._policy)
-                self._activity = islice(self._chooser.choose(self._backchainer, leads, age), LONGEST_ACTIVITY)
+                self._activity = islice(self._chooser.choose(self._backchainer, hints, age), LONGEST_ACTIVITY)
                 command = next(self._activity, None)
         command = body.rest if command is None else self._backchainer.holding(command)
         command = np.clip(command, known.variables.low, known.variables.high)

@@ -9,8 +9,9 @@ import numpy as np
 from qual_agent.learner.acting.backchain import Aim, Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.exploring import until_startled
-from qual_agent.learner.acting.keeping import favour_of_entry
+from qual_agent.learner.acting.keeping import entered, favour
 from qual_agent.learner.acting.plans import DEPTH, Plan
+from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.reach import Option, missing
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.knowledge.records import Lead
@@ -18,7 +19,8 @@ from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Effect
 
 STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
-UNTRIED = 10.0  # how much likelier a side is to be probed while no rule enters from it
+TRIED = 3  # effects seen from one side, with fewer of which it is still untried
+UNTRIED = 30.0  # how much likelier a side is to be probed while no rule enters from it
 UNKNOWN_WIDTHS = (6.0, 12.0)  # steps of travel: the guesses at how wide a place is, before its far side is known
 
 
@@ -68,7 +70,7 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
     place = np.array([lead.values.get(name, 0.0) for name in steering.names])
     marked = np.isin(steering.names, steering.independent(seen))
     plan = Plan(needs, Box(np.where(marked, place, -np.inf), np.where(marked, place, np.inf)), motors)
-    if seen:
+    if plan.box.axes:
         width = DEPTH
         if isinstance(lead.effect, Change):
             # Whatever was set moving lay ahead.
@@ -80,9 +82,15 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
 
 
 def untried_sides(plan: Plan, body: Body) -> int:
-    """Of the place that a plan enters, the sides from which no rule does."""
+    """Of the place that a plan enters, the sides from which too little has been seen to happen."""
     entries = (Change(body.known.steering.names[axis], sign) for axis in plan.box.axes for sign in (1, -1))
-    return sum(favour_of_entry(entry, body, ()) is None for entry in entries) if plan.entry else 0
+    return sum(sum(count for _, count in entered(entry, body)) < TRIED for entry in entries) if plan.entry else 0
+
+
+def _appeal(entry: Change, actor: Actor) -> float:
+    effects = entered(entry, actor.body)
+    favoured = min((favour(effect, actor.body, actor.keep) for effect, _ in effects), default=1.0)
+    return favoured * (1 + UNTRIED / (1 + sum(count for _, count in effects)) ** 2)
 
 
 def sustained(body: Body, effect: Effect) -> Aim:
@@ -112,7 +120,7 @@ def _across(backchainer: Backchainer, plan: Plan, middle: Floats, stray: Floats,
         sides.append(replace(plan, box=box, entry=entry, keep_out=around))
         start = sides[-1].start(body)
         reachable = body.steps_between(start, steering.within_limits(start)) < 2
-        weights.append((favour_of_entry(entry, body, backchainer.actor.keep) or UNTRIED) * (1.0 if reachable else 0.01))
+        weights.append(_appeal(entry, backchainer.actor) * (1.0 if reachable else 0.01))
     return sides[random.choice(len(sides), p=np.divide(weights, sum(weights)))]
 
 

@@ -14,6 +14,7 @@ from qual_agent.learner.qualitative.conditions import Change, Condition, Interva
 
 DEEPEST_CHAIN = 8
 UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal further outside it is out of reach
+MISJUDGED = 0.12  # of a distance
 WEAKER = 0.7  # of the best size of an effect, below which a region is a last resort
 Path = tuple[Condition, ...]  # the goals that are waiting on this one
 
@@ -92,12 +93,14 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
     if reason := first_missing([*places, *filter(None, [plan.entry])], body):
         return reason
     middle = plan.middle(body)
+    # Gains are never exact, so a far place may seem to be beyond a limit when it is not.
+    doubt = MISJUDGED * body.steps_between(np.nan_to_num(body.settled), middle) * steering.speeds
     reachable = steering.within_limits(middle)
-    room = True
+    cramped = False
     if plan.entry:
         axis = steering.index[plan.entry.variable]
-        room = plan.entry.sign * (reachable - middle)[axis] > -plan.slack(body)[axis] / 2
-    if not (room and plan.box.widened(plan.slack(body)).contains(reachable)):
+        cramped = abs(reachable - middle)[axis] > (plan.slack(body) / 2 + doubt)[axis]
+    if cramped or not plan.box.widened(plan.slack(body) + doubt).contains(reachable):
         name = steering.names[int(np.argmax(np.maximum(steering.low - middle, middle - steering.high)))]
         return f"the place from which to make {outcome(option.rule.effect)} is beyond the limit of {quoted(name)}"
     return None

@@ -95,7 +95,7 @@ class ContextSearch:
                 candidate = rest
         return candidate
 
-    def suggested_cause(self, names: Sequence[str]) -> Sliced[Candidate]:
+    def suggested_cause(self, names: Sequence[str], proven: Collection[str]) -> Sliced[Candidate]:
         """A magnitude that arrives at one rare value just as the effect begins, if there is one."""
         successes, failures = self.successes, thinned(self.evidence.failures)
         best, found = MAGNITUDE_EVIDENCE, {}
@@ -111,7 +111,10 @@ class ContextSearch:
                     int(any_between(arrives, steps, -SOON - self.evidence.span, 0).sum())
                     for steps in (successes, failures)
                 )
-                gain = evidence(hits, misses, len(successes), len(failures))
+                # A variable that is already the cause of something else is no mere pick from many.
+                gain = evidence(hits, misses, len(successes), len(failures)) + (
+                    MAGNITUDE_EVIDENCE if name in proven else -np.log(len(names)) / 2
+                )
                 if holds.mean() < RARE and holds[successes].mean() >= RELIABLE and gain > max(best, len(successes)):
                     best, found = gain, {name: cut}
         return found

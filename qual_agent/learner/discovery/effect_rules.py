@@ -29,6 +29,7 @@ FEW = 30  # onsets; an effect with more has had the chance to show a good region
 LEAST_AT_A_SITE = 2  # onsets that make a rule, when their cause is known to have a place
 STRAY_ONSETS = 0.15  # share of an effect's onsets that may lie deeper in a site than its region does
 LEAST_STARTS = 5  # of a motor that a change must have followed
+PROMPT = 3  # steps; a change that is detected within so many is taken to show at once
 LAG_EVIDENCE = 1.0  # nats by which a longer lag must be better
 
 
@@ -48,6 +49,7 @@ class EffectSearch:
         if isinstance(effect, Value) and len(known.senses.shares[effect.variable]) > 2:
             self._influenced.add(effect.variable)
         self._settable = [*steering.names, *self._free_motors, *(n for n in self._nominal if n in self._influenced)]
+        self._site_causes = {rule.cause.variable for rule in known.rules if known.has_site(rule)}
         varying = [name for name, sense in known.senses.continuous.items() if sense.high > sense.low]
         self._magnitudes = [name for name in varying if name not in steering.index and name != effect.variable]
 
@@ -80,7 +82,7 @@ class EffectSearch:
         drafts: list[Draft] = []
         while len(drafts) < MOST_REGIONS and len(successes := self._unexplained(drafts)) >= LEAST_AT_A_SITE:
             search = self._search(self._evidence, successes)
-            suggested = yield from search.suggested_cause(self._magnitudes)
+            suggested = yield from search.suggested_cause(self._magnitudes, self._site_causes)
             site = find_site(suggested, self._evidence, self._known.steering) if suggested else {}
             if site:
                 draft = yield from self._at_site(search, suggested, site)
@@ -106,12 +108,14 @@ class EffectSearch:
                 fixed = set(seed) if direction else set()
                 seed = yield from search.refit(seed, [] if direction else list(seed))
                 candidate = yield from search.grow(seed, self._settable, fixed, enough=GOOD)
+                if not search.depends_on(candidate, side.variable):
+                    continue
                 candidate = yield from self._complete(search, candidate, set(seed))
                 successes = evidence.within(candidate, evidence.successes)
                 draft = Draft(
                     candidate, side.variable, successes, side=side if direction else None, searched=len(candidate)
                 )
-                if self._credible(draft, search, first=False) and search.depends_on(candidate, side.variable):
+                if self._credible(draft, search, first=False):
                     drafts.append(draft)
         return drafts
 
@@ -188,11 +192,11 @@ class EffectSearch:
         evidence, candidate = search.evidence, draft.candidate
         hits, misses = len(draft.successes), len(evidence.within(candidate, evidence.failures))
         onsets = len(evidence.successes)
-        base_rate = onsets / (onsets + len(evidence.failures))
+        base_rate = onsets / max(onsets + len(evidence.failures), 1)
         tally = evidence.tally(draft.activations(evidence, self._known))
         chance = evidence.tally(thinned(self._evidence.failures)).rate
         needed = RULE_EVIDENCE + CONDITION_EVIDENCE * draft.searched + min(COMMON_EVIDENCE, 0.2 * onsets)
-        lift = hits / max(hits + misses, 1) / base_rate
+        lift = hits / (hits + misses) / base_rate if hits else 0.0
         least = LEAST_RELIABLE if first and (draft.site or onsets < FEW) else SUFFICIENTLY_RELIABLE
         return (
             hits >= max(LEAST_AT_A_SITE if draft.site and first else LEAST_ONSETS, LEAST_SHARE * onsets)
@@ -220,6 +224,8 @@ class EffectSearch:
     def _choose_lag(self) -> Sliced[None]:
         """How late the effect shows: the lag at which a quick search explains it best."""
         evidence, gains = self._evidence, []
+        if isinstance(evidence.effect, Change) and evidence.span <= PROMPT:
+            return
         search = self._search(evidence, evidence.successes)
         for lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
             evidence.lag = lag

@@ -16,6 +16,7 @@ LATEST_ONSETS = 200  # older ones are forgotten, as the paper's activations are
 QUIET = 3  # steps without a change, or without a cause, after which the next counts as new
 RECOVERY = 10  # steps after a nominal variable has changed, in which its not changing is no evidence
 FAINT = 0.4  # of a typical onset's size: a smaller one is a by-product, and counts neither way
+CLEAR = 1.3  # thresholds that a change must add up to; the false ones that noise makes barely pass one
 LEADING = 0.8  # of the largest motion that began with it, each measured in its own thresholds
 ALWAYS_WITH_OTHERS = 15  # onsets, none of them leading, after which a change is taken to be the lesser of a pair
 LEAP = 0.15  # of a variable's range, in one step
@@ -130,6 +131,7 @@ class Evidence:
             np.abs(self.trace.change(effect.variable, 1)[onsets]) > LEAP * (sense.high - sense.low) + sense.threshold
         )
         onsets = onsets[~leaps] if leaps.mean() < 0.7 else onsets
+        onsets = onsets[self.sizes[onsets] * span > CLEAR * sense.threshold]
         leading = onsets[self._leads_the_others(onsets, effect)]
         onsets = leading if len(leading) > 1 or len(onsets) < ALWAYS_WITH_OTHERS else onsets
         if not len(onsets):

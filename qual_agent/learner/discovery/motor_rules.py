@@ -19,7 +19,8 @@ MOVED = 0.4  # of the expected speed: less is a stall
 MOST_CONTRARY = 0.06  # share of strong pushes in which a steered variable may move the wrong way
 LEAST_EXPLAINED = 0.65  # share of a steered variable's variance, stalls aside, that the motors must explain
 MAJOR_GAIN, LEAST_GAIN = 0.45, 0.1  # of a variable's largest gain; smaller ones are left to feedback
-WORSE, LEEWAY = 1.5, 0.06  # times, and then by what share, that it may fit worse than another on the same motor
+INDEPENDENT = 0.45  # least singular value of gains, each scaled to 1, for variables to move apart
+IN_STEP, OUT_OF_STEP = 0.7, 0.025  # for this share of the time, a follower's speed is off by less than this share
 LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
 LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
 BLOCKED = 0.75  # share of pushes that must stall beyond a limit, or behind a gate
@@ -63,18 +64,16 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         free = (moved | ~strong) & ~np.isnan(speed)
         error, total = np.sum((speed - expected)[free] ** 2), np.sum(speed[free] ** 2)
         if contrary.sum() <= MOST_CONTRARY * strong.sum() and error < (1 - LEAST_EXPLAINED) * total:
-            noise = 2 * (known.senses.continuous[name].noise / SPAN) ** 2 * free.sum()
-            explained[name] = max(error - noise, 0) / total
+            explained[name] = error / total
             for sign in (1, -1):
                 pushes[Change(name, sign)] = Pushes(strong, moved).within(sign * expected > 0)
         yield
-    # A distance, say, follows the motors only while it is seen from one side, and never as well as a position does.
-    explained = {name: error for name, error in explained.items() if error <= _best_rival(name, explained, fit)}
+    followers = yield from _in_step(sorted(explained, key=explained.__getitem__), fit, known)
     limits = {
-        change: _limit(trace, change, each, known) for change, each in pushes.items() if change.variable in explained
+        change: _limit(trace, change, each, known) for change, each in pushes.items() if change.variable in followers
     }
     rules = []
-    for name in explained:
+    for name in (name for name in trace.variables.continuous if name in followers):
         both = [(Change(name, sign), pushes[Change(name, sign)]) for sign in (1, -1)]
         found = [rule for change, each in both for rule in _rules(trace, fit, change, each, limits, known)]
         tally = sum((rule.tally for rule in found), Tally())
@@ -85,13 +84,36 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
     return [rule for rule in rules if steered.issuperset(rule.context)]
 
 
-def _best_rival(name: str, errors: dict[str, float], fit: Fit) -> float:
-    """The error that is tolerated in a variable, given how well others follow the same motor."""
-    side = np.argmax(np.abs(fit.gains[name]))
-    rivals = (
-        error for other, error in errors.items() if abs(fit.gains[other][side]) > np.abs(fit.gains[other]).max() / 2
-    )
-    return WORSE * min(rivals) + LEEWAY
+def _in_step(names: list[str], fit: Fit, known: Knowledge) -> Sliced[list[str]]:
+    """Of variables ordered by fit, those that move independently of the better ones, or else exactly in step.
+
+    A distance follows the motors while it is seen from one side, but never as exactly as one position follows another.
+    """
+    leaders: list[str] = []
+    kept = []
+    for name in names:
+        gains = np.array([fit.gains[each] / np.abs(fit.gains[each]).max() for each in (*leaders, name)])
+        if np.linalg.matrix_rank(gains, INDEPENDENT) > len(leaders):
+            leaders.append(name)
+        if name in leaders or any(_follows(name, leaders, lag, fit, known) for lag in (0, 2, -2, 4, -4, 1, -1, 3, -3)):
+            kept.append(name)
+        yield
+    return kept
+
+
+def _follows(name: str, leaders: list[str], lag: int, fit: Fit, known: Knowledge) -> bool:
+    names = [*leaders, name]
+    scales = np.array([np.abs(fit.gains[each]).max() for each in names])
+    speeds = np.array([*(earlier(fit.speeds[each], lag) for each in leaders), fit.speeds[name]]).T / scales
+    speeds = speeds[np.abs(speeds).max(axis=1) > STRONG]
+    fitted = np.ones(len(speeds), dtype=bool)
+    for _ in range(3):
+        mix = np.linalg.lstsq(speeds[fitted, :-1], speeds[fitted, -1], rcond=None)[0]
+        errors = np.abs(speeds[:, -1] - speeds[:, :-1] @ mix)
+        error = np.quantile(errors, IN_STEP) if len(errors) else 0.0
+        fitted = errors <= error
+    noises = np.array([known.senses.continuous[each].noise for each in names]) / scales * np.append(mix, 1)
+    return bool(error < OUT_OF_STEP + 1.2 * np.sqrt(2) / SPAN * np.linalg.norm(noises))
 
 
 def _limit(trace: Trace, change: Change, pushes: Pushes, known: Knowledge) -> Interval | None:

@@ -6,33 +6,30 @@ nothing but its arguments, so one that was cut short by a save can be taken up e
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from qual_agent.learner.discovery.effect_rules import LEAST_SHARE, EffectSearch
 from qual_agent.learner.discovery.evidence import Evidence
+from qual_agent.learner.discovery.leads import find_gaps, find_leads
 from qual_agent.learner.discovery.motor_rules import find_motor_rules
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
 from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.records import Lead
+from qual_agent.learner.knowledge.records import Hints, Lead
 from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Rule, Tally
-from qual_agent.learner.qualitative.arrays import Indices
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval
 from qual_agent.learner.qualitative.history import Trace
-from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares
+from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares, with_stillness
 
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
 REFUTING_TRIALS = 4  # of a rule whose effect has stopped, after which it is dropped
-LEADS_AN_EFFECT = 4
 
 
 @dataclass(frozen=True)
 class Review:
     known: Knowledge
-    leads: tuple[Lead, ...]
+    hints: Hints
 
 
 def review(
@@ -61,18 +58,20 @@ def review(
         else:
             new, unexplained = [], evidence.successes
         # A rule that has merely not been put to the test for a while is still true.
-        new = new or [rule for rule in old if not _refuted(rule, evidence)]
+        sound = [rule for rule in old if not _refuted(rule, evidence)]
+        if not new or (any(map(known.has_site, sound)) and not any(map(known.has_site, new))):
+            new = sound
         known = replace(known, rules=(*rest, *new))
         if _is_rare(evidence):
-            leads += _leads(evidence, unexplained, known)
-    return Review(known, tuple(leads))
+            leads += find_leads(evidence, unexplained, known)
+    return Review(known, Hints(tuple(leads), tuple((yield from find_gaps(trace, known, turn)))))
 
 
 def _measure(trace: Trace, senses: Senses, detector: ChangeDetector) -> Sliced[Senses]:
     continuous = dict(senses.continuous)
     for name in trace.variables.continuous:
         if sense := detector.measure(trace, name):
-            continuous[name] = replace(sense, activity=float(np.mean(np.abs(sense.directions(trace, name)) > 0)))
+            continuous[name] = with_stillness(sense, trace, name)
         yield
     shares = {}
     for count, name in enumerate(trace.variables.nominal):
@@ -131,26 +130,3 @@ def _is_rare(evidence: Evidence) -> bool:
     if isinstance(evidence.effect, Change):
         return evidence.senses.continuous[evidence.effect.variable].mostly_still
     return len(evidence.successes) < COMMON * len(evidence.trace)
-
-
-def _leads(evidence: Evidence, unexplained: Indices, known: Knowledge) -> list[Lead]:
-    effect, steering = evidence.effect, known.steering
-    # While a change lasts, the variables that mark its place are the ones that stay put.
-    during = evidence.successes
-    if isinstance(effect, Change):
-        during = np.flatnonzero(
-            np.abs(known.senses.continuous[effect.variable].directions(evidence.trace, effect.variable)) > 0
-        )
-    spreads = {}
-    for name in steering.names:
-        sense, values = known.senses.continuous[name], evidence.series(name)[during]
-        if not np.isnan(values).all():
-            spreads[name] = float(
-                (np.nanstd(values) + steering.speeds[steering.index[name]]) / (sense.high - sense.low)
-            )
-    leads = []
-    for step in unexplained[-LEADS_AN_EFFECT:]:
-        names = (*steering.names, *known.variables.nominal, *known.variables.motors)
-        seen = {name: value for name in names if not np.isnan(value := float(evidence.series(name)[step]))}
-        leads.append(Lead(effect, seen, spreads, len(evidence.successes)))
-    return leads

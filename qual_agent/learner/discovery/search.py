@@ -52,7 +52,7 @@ class Search:
         except StopIteration as finished:
             self._review, self.premises = None, None
             self.progress = Progress(self.progress.turn + 1, self.progress.due)
-            return Review(_with_experience(finished.value.known, known), finished.value.leads)
+            return Review(_with_experience(finished.value.known, known), finished.value.hints)
         return None
 
     def resume(self, premises: Knowledge) -> None:

@@ -36,6 +36,12 @@ class Knowledge:
         return find_hotspots(self.rules, self.steering, self.variables.motors)
 
     @cached_property
+    def narrowest_first(self) -> list[str]:
+        """The steerable variables, by how many steps their range takes to cross. The first are all within reach."""
+        senses, speeds = self.senses.continuous, dict(zip(self.steering.names, self.steering.speeds, strict=True))
+        return sorted(speeds, key=lambda name: (senses[name].high - senses[name].low) / speeds[name])
+
+    @cached_property
     def _spaces(self) -> dict[str, QuantitySpace]:
         found = {name: {Landmark(motor.rest, motor.rest)} for name, motor in self.variables.motors.items()}
         for rule in self.rules:
@@ -52,6 +58,10 @@ class Knowledge:
     def follows_motion(self, rule: Rule) -> bool:
         """Whether a rule's cause is a motor that steers, so that moving about is all that it takes."""
         return rule.cause.variable in self.steering.motors
+
+    def has_site(self, rule: Rule) -> bool:
+        """Whether a rule's cause cannot be steered, but is known to occur at a place."""
+        return rule.cause.variable not in self.steering.index and any(region.entry for region in rule.regions)
 
     def by_usefulness(self) -> list[Rule]:
         """First what is done to the world, then what the motors do, then the rest. The best proven lead each group."""

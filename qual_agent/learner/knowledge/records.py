@@ -32,4 +32,20 @@ class Lead:
     sightings: int
 
 
+@dataclass(frozen=True)
+class Gap:
+    """A place that has not been visited."""
+
+    values: dict[str, float]
+    emptiness: float  # steps of travel to the nearest place that has
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What discovery suggests to practice. No attempt reads it."""
+
+    leads: tuple[Lead, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+
 Record = Try | Episode

@@ -96,7 +96,7 @@ class Steering:
         """Where all the variables will be once some have been taken to their targets."""
         leaders = tuple(self.index[name] for name in targets)
         move: Floats = np.array(list(targets.values())) - start[list(leaders)]
-        return start + self.followers(leaders) @ move
+        return start + self.followers(leaders) @ move if leaders else start
 
     def within_limits(self, places: Floats) -> Floats:
         """The nearest place to one, or to each of several, that can be reached."""

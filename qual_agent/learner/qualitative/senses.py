@@ -18,6 +18,7 @@ SIGMAS = 4.0  # of a difference of two readings: about one false change in 15,00
 PART_OF_RANGE, PART_OF_STEP = 0.01, 0.4
 LARGEST_GRAIN = 0.025  # of the range; coarser steps are the variable's own, not rounding
 BUSY = 0.3  # share of the time above which a change in a variable is nothing unusual
+LONG_SPAN, AT_REST = 40, 0.25  # steps, and the least share of such stretches over which a still variable stays put
 SLOW = 0.2  # of a fast step: the slowest motion that should still read as a change
 
 
@@ -30,11 +31,7 @@ class Sense:
     span: int  # steps between the two readings that are compared
     low: float  # the range in which it has been seen
     high: float
-    activity: float = 0.0  # share of the time that it is changing
-
-    @property
-    def mostly_still(self) -> bool:
-        return self.activity < BUSY
+    mostly_still: bool = False  # it stays put for long stretches, so that a change in it is worth explaining
 
     def directions(self, trace: Trace, name: str) -> Floats:
         """The direction of change at each step: 1, -1, 0, or NaN where it is not known."""
@@ -109,6 +106,13 @@ class FixedChange:
     def measure(self, trace: Trace, name: str) -> Sense | None:
         sense = MeasuredChange().measure(trace, name)
         return sense and replace(sense, noise=0.0, threshold=self.threshold, span=1)
+
+
+def with_stillness(sense: Sense, trace: Trace, name: str) -> Sense:
+    """The sense, marked as mostly still if it seldom changes and does not creep either."""
+    creep = np.abs(trace.change(name, LONG_SPAN))
+    at_rest = np.sum(creep <= sense.noise + sense.threshold / 20) >= AT_REST * np.sum(creep >= 0)
+    return replace(sense, mostly_still=bool(at_rest and np.mean(np.abs(sense.directions(trace, name)) > 0) < BUSY))
 
 
 def nominal_shares(trace: Trace, name: str) -> dict[int, float]:
