@@ -10,9 +10,9 @@ import numpy as np
 
 from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.body import Steps, StuckError
-from qual_agent.learner.acting.exploring import babble, roam, until_startled
+from qual_agent.learner.acting.exploring import babble, gauge, roam, until_startled
 from qual_agent.learner.acting.keeping import favour
-from qual_agent.learner.acting.probing import follow, probe, sustained, untried_sides
+from qual_agent.learner.acting.probing import follow, is_cornered, probe, sustained, sweep, untried_sides
 from qual_agent.learner.acting.reach import Option, first_missing, missing, options
 from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Rule, Tally
@@ -21,8 +21,10 @@ from qual_agent.learner.qualitative.conditions import Change, Value
 BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
-BABBLE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 6.0, 12.0
+BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 6.0, 12.0
 RESTORE = 100.0  # the weight of making true again what is to be kept
+SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
+FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
 PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
 BULLDOZING = 5  # steps of moving something after which a try has plainly gone wrong
@@ -43,8 +45,18 @@ class MostToLearn:
 
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         body = backchainer.body
-        choices: list[Choice] = [(BABBLE, partial(babble, backchainer.actor, BABBLING))]
         keep = backchainer.actor.keep
+        # Babbling is blind, so it stops once there is something to keep and a known way to disturb it.
+        choices: list[Choice] = [
+            (BABBLE * (0.01 if keep and body.known.hotspots else 1), partial(babble, backchainer.actor, BABBLING))
+        ]
+        if body.known.steering.names and steps >= FIRST_GAUGING:
+            choices.append((GAUGE, partial(gauge, backchainer.actor)))
+        if not keep:
+            cornered = (
+                way for rule in body.known.rules if body.known.has_site(rule) for way in _ways(backchainer, rule)
+            )
+            choices += [(SWEEP, partial(sweep, backchainer, way)) for way in cornered if is_cornered(way.plan, body)]
         if not all(map(body.holds, keep)) and not first_missing(keep, body):
             choices.append((RESTORE, partial(_restore, backchainer)))
         if steps >= FIRST_BABBLING:

@@ -17,6 +17,7 @@ QUICK_HOLDS = (2, 8)  # for the motors that babble while the others steer
 RESTING = 0.2  # chance that a babbling motor rests
 OVERSHOOT = 0.4  # of the range seen so far, by which a roam may aim beyond it where no limit is known
 FILLING = 0.5  # chance that a roam heads for a gap in what has been visited
+GAUGING, GAUGED = 8, (-0.15, 0.55)  # steps, and the levels tried: shares of the way from a landmark to full command
 DOUBTING = 0.3  # chance that a roam ignores the known limits, which is how a wrong one is found out
 STARTLED = 2  # steps for which something may be seen to move before the agent backs off
 RETREAT = 2  # steps, and those that a command takes to show
@@ -46,6 +47,23 @@ def roam(actor: Actor, careful: bool, gaps: Sequence[Gap]) -> Steps:
     babbling = _random_commands(actor, QUICK_HOLDS)
     for command in until_startled(body, route):
         yield np.where(free, next(babbling), command)
+
+
+def gauge(actor: Actor) -> Steps:
+    """Hold the steering motors at levels near their landmarks. Only a steady push shows just where a dead band ends."""
+    body, steering, random = actor.body, actor.body.known.steering, actor.random
+    steps, here = body.known.senses.latency + GAUGING, np.nan_to_num(body.settled)
+    command = body.rest
+    for number in random.permutation(len(steering.sides)):
+        side, trial = steering.sides[number], command.copy()
+        motor, index = body.known.variables.motors[side.variable], body.known.variables.motor_index[side.variable]
+        edge, end = (side.low, motor.high) if side.below is None else (side.high, motor.low)
+        trial[index] = edge + random.uniform(*GAUGED) * (end - edge)
+        there = here + steps * steering.velocity(trial)
+        clear = not any(box.widened(margin).contains(there) for box, margin in hazards(body))
+        if clear and body.steps_between(there, steering.within_limits(there)) == 0:
+            command = trial
+    yield from until_startled(body, (command.copy() for _ in range(steps)))
 
 
 def _gap(actor: Actor, gaps: Sequence[Gap]) -> Floats | None:

@@ -81,6 +81,25 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
     yield from _try_out(backchainer, plan, lead.effect)
 
 
+def is_cornered(plan: Plan, body: Body) -> bool:
+    """Whether a place still has sides to try, and the one opposite this plan's is beyond a limit."""
+    if plan.entry is None or not untried_sides(plan, body):
+        return False
+    steering, box = body.known.steering, plan.surroundings(body)
+    width = max(UNKNOWN_WIDTHS[0], *((box.high - box.low) / steering.speeds)[list(box.axes)])
+    middle, name = plan.middle(body), plan.entry.variable
+    targets = {steering.names[axis]: middle[axis] for axis in box.axes}
+    targets[name] += plan.entry.sign * min(width, UNKNOWN_WIDTHS[1]) * steering.speeds[steering.index[name]]
+    behind = steering.toward(middle, targets)
+    return body.steps_between(behind, steering.within_limits(behind)) > 1
+
+
+def sweep(backchainer: Backchainer, option: Option) -> Steps:
+    """Keep an effect going until it ends. What is cornered teaches little, and may come back somewhere better."""
+    with suppress(StuckError):
+        yield from backchainer.carry_out(option.plan, option.rule.effect, Aim(lambda: False))
+
+
 def untried_sides(plan: Plan, body: Body) -> int:
     """Of the place that a plan enters, the sides from which too little has been seen to happen."""
     entries = (Change(body.known.steering.names[axis], sign) for axis in plan.box.axes for sign in (1, -1))

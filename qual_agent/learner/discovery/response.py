@@ -19,7 +19,7 @@ EDGES = np.arange(0.0, 0.93, 0.02)  # where a dead band may end, as a share of t
 ONSETS = (0.0, 0.5, 1.0)  # speed rises from nothing, jumps to half, or is all or nothing
 JUMP_EVIDENCE = 0.15  # how much of the remaining error a jump must remove to be believed
 SAME_FIT = 0.03  # edges whose errors differ by less than this share cannot be told apart
-COASTING = 0.03  # of full speed: a step with this much left over from an earlier push weighs half
+UNSTEADY = 0.03  # of full speed: a step that is this far from its steady speed weighs half
 PROMISING = 0.2  # share of a variable's variance that a first rough fit must explain
 MOST_TUNED = 8  # variables whose fit sets the delay and the dead bands
 
@@ -70,10 +70,10 @@ def fit_response(trace: Trace, max_delay: int) -> Sliced[Fit]:
         for side in range(len(sides)):
             felt = response.felt(pushes)
             gains, weights = _robust_gains(felt, table, seen, weights)
-            # Friction stops a thing sooner than inertia alone would, which would pass for a narrower dead band.
-            coasting = np.maximum(felt - replace(response, inertia=0.0).felt(pushes), 0)
+            # Friction makes starts and stops unlike those of inertia alone, so steady steps count for most.
+            unsteady = np.abs(felt - replace(response, inertia=0.0).felt(pushes))
             weights /= (
-                1 + (np.abs(gains) @ coasting / (COASTING * np.abs(gains).max(axis=1, keepdims=True) + 1e-150)) ** 2
+                1 + (np.abs(gains) @ unsteady / (UNSTEADY * np.abs(gains).max(axis=1, keepdims=True) + 1e-150)) ** 2
             )
             yield
             rest = table - np.delete(gains, side, axis=1) @ np.delete(felt, side, axis=0)
