@@ -16,6 +16,7 @@ from qual_agent.config import load_config
 pytestmark = pytest.mark.needs("rclpy")
 
 PROGRAM = (sys.executable, "-m", "qual_agent.cli")
+ATTEMPTS = 5  # A machine that stalls is rightly told that its frames are late, so then it is asked again.
 
 
 class Gantry:
@@ -50,8 +51,7 @@ class Gantry:
 
 
 def check(ros, config):
-    """A machine that stalls is rightly told that its frames are late, so then it is asked again."""
-    for _ in range(4):
+    for _ in range(ATTEMPTS):
         program = ros.run(*PROGRAM, "check", config, "--yes", "--namespace", ros.namespace)
         ros.wait_for(lambda program=program: not program.running, "check to end")
         if not any(late in program.output for late in ("lost or slow", "Too much delay", "holds still")):
@@ -108,6 +108,21 @@ def test_a_motor_that_moves_nothing_is_named(ros, tmp_path):
     assert "The motor u_x moved the hand" in program.output
     assert "The motor u_y moves nothing" in program.output
     assert program.wait() == 1
+
+
+def test_ending_the_check_during_a_move_stops_the_arm(ros, tmp_path):
+    gantry = Gantry(ros)
+    gantry.stuck_axis = np.arange(3)  # All of them, since this toy would take the velocities for positions.
+    config = toy_arm.write_config(tmp_path, interface="velocity")
+    for _ in range(ATTEMPTS):
+        program = ros.run(*PROGRAM, "check", config, "--yes", "--namespace", ros.namespace)
+        ros.wait_for(lambda program=program: gantry.told or not program.running, "a move")
+        if gantry.told:
+            break
+    assert any(gantry.told[0].data)
+    assert program.end(signal.SIGTERM) != 0
+    ros.wait_for(lambda: not any(gantry.told[-1].data), "the stop")
+    assert "Traceback" not in program.output
 
 
 def test_wrong_names_are_answered_with_the_right_ones_and_nothing_moves(ros, tmp_path):
