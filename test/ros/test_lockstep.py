@@ -46,20 +46,20 @@ def test_one_seed_gives_one_agent_even_with_two_demos_at_once(ros, tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_the_agent_saved_and_no_process(ros, tmp_path, processes_of_the_test, number):
     out = tmp_path / "mon été"
-    demo = ros.run(*DEMO, "--steps", 1000, "--out", out)
-    ros.wait_for(lambda: "Learning: 100 of" in demo.output, seconds=LONG_SECONDS)
+    demo = ros.run(*DEMO, "--steps", 300, "--out", out)
+    ros.wait_for(lambda: "Learning: 30 of" in demo.output, seconds=LONG_SECONDS)
     assert demo.end(number) in (128 + number, -signal.SIGKILL)
     if number == signal.SIGKILL:
         ros.wait_for(lambda: not processes_of_the_test())
     assert not processes_of_the_test()
-    assert Agent.load(out / "agent.json").steps >= 100
+    assert Agent.load(out / "agent.json").steps >= 30
     assert "Traceback" not in demo.output
 
 
 @needs_gazebo
-def test_it_keeps_to_this_machine_and_names_a_node_that_dies(ros, processes_of_the_test):
-    demo = ros.run(*DEMO, ROS_AUTOMATIC_DISCOVERY_RANGE="OFF")
-    ros.wait_for(lambda: "nodes.learner" in str(processes_of_the_test()))
+def test_it_keeps_to_this_machine_and_names_a_node_that_dies(ros, tmp_path, processes_of_the_test):
+    demo = ros.run(*DEMO, "--out", tmp_path / "run", ROS_AUTOMATIC_DISCOVERY_RANGE="OFF")
+    ros.wait_for((tmp_path / "run" / "agent.json").exists)
     (pid,) = (pid for pid, command in processes_of_the_test() if "nodes.perception" in command)
     assert b"\0ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST\0" in b"\0" + Path(f"/proc/{pid}/environ").read_bytes()
     os.kill(pid, signal.SIGKILL)

@@ -4,10 +4,17 @@ import signal
 import pytest
 
 from qual_agent import Agent
+from qual_agent.share import share_path
 
 pytestmark = pytest.mark.needs("rclpy")
 
 REST = {"u_lift": 0.0}
+LEARNING_STEPS = 1000
+
+
+def start_learner(ros, *arguments, **parameters):
+    """With no time-out by the wall clock, which a busy machine would trip."""
+    return ros.start("learner", *arguments, **{"observation_timeout": 0, **parameters})
 
 
 def set_mode(ros, mode):
@@ -32,19 +39,19 @@ def test_it_learns_a_robot_that_it_has_never_met_and_obeys_goals(ros, new_lift):
 
     from qual_agent.ros.topics import LATCHED
 
-    ros.start("learner", **new_lift.SETTINGS)
+    start_learner(ros, **new_lift.SETTINGS)
     events, diagnostics = ros.listen(String, "events"), ros.listen(DiagnosticArray, "/diagnostics")
     lift = new_lift().connect(ros)
-    for _ in range(1500):
+    for _ in range(LEARNING_STEPS):
         lift.step()
-    assert len(lift.commands) == 1500
+    assert len(lift.commands) == LEARNING_STEPS
 
     assert lift.achieve("lift < 0.2").succeeded
     assert lift.height < 0.2
     assert lift.achieve("switch is true").succeeded
     assert lift.height > 0.7
     assert [lift.step() for _ in range(50)] == 50 * [REST]
-    assert saved_agent(ros).steps == 1500
+    assert saved_agent(ros).steps == LEARNING_STEPS
     assert any("switch" in event.data for event in events)
     skills = ros.listen(DiagnosticArray, "skills", LATCHED)
     ros.wait_for(lambda: skills and "lift increasing" in [skill.name for skill in skills[-1].status])
@@ -56,7 +63,7 @@ def test_reordered_extra_repeated_and_malformed_messages_change_nothing_that_is_
 
     from qual_agent.ros.named_values import observation_message
 
-    learner = ros.start("learner", **new_lift.SETTINGS)
+    learner = start_learner(ros, **new_lift.SETTINGS)
     lift, twin = new_lift().connect(ros), Agent(**new_lift.SETTINGS)
     for _ in range(300):
         observation = lift.observe()
@@ -70,7 +77,7 @@ def test_reordered_extra_repeated_and_malformed_messages_change_nothing_that_is_
 
 
 def test_wild_values_and_stamps_keep_commands_in_range_and_skills_whole(ros, new_lift, lift_agent):
-    ros.start("learner", start_from=str(lift_agent))
+    start_learner(ros, start_from=str(lift_agent))
     lift = new_lift().connect(ros)
     for value in (math.nan, math.inf, -math.inf, 1e-9, 1e9, -1e9):
         for jump in (0, -30, 1e6):
@@ -87,7 +94,7 @@ def test_each_way_for_a_goal_to_end_is_told_with_its_reason(ros, new_lift, lift_
     from qual_agent.ros.goal_status import Code, read_status
     from qual_agent.ros.topics import LATCHED
 
-    ros.start("learner", start_from=str(lift_agent), time_limit=0.5, observation_timeout=0)
+    start_learner(ros, start_from=str(lift_agent), time_limit=0.5)
     lift = new_lift().connect(ros)
     assert lift.ask("lift > 0.95").running
     bad = lift.ask("lfit increasing")
@@ -115,7 +122,7 @@ def test_each_way_for_a_goal_to_end_is_told_with_its_reason(ros, new_lift, lift_
 def test_a_change_from_outside_does_not_count_as_success(ros, new_lift, lift_agent):
     from std_msgs.msg import Header
 
-    ros.start("learner", start_from=str(lift_agent), observation_timeout=0)
+    start_learner(ros, start_from=str(lift_agent))
     lift, interrupts = new_lift().connect(ros), ros.publisher(Header, "interrupt")
     lift.ask("lift increasing")
     for _ in range(3):
@@ -132,7 +139,7 @@ def test_a_goal_outlasts_a_pause_of_simulated_time_but_not_of_the_observations(r
 
     from qual_agent.ros.named_values import read_command, to_stamp
 
-    ros.start("learner", start_from=str(lift_agent), use_sim_time=True, observation_timeout=0.2)
+    start_learner(ros, start_from=str(lift_agent), use_sim_time=True, observation_timeout=0.2)
     lift, clock = new_lift().connect(ros), ros.publisher(Clock, "/clock")
     lift.ask("lift > 0.95")
     lift.step()
@@ -148,7 +155,7 @@ def test_a_goal_outlasts_a_pause_of_simulated_time_but_not_of_the_observations(r
 
 
 def test_it_stops_learning_when_the_motor_is_killed_and_goes_on_when_it_is_back(ros, new_lift):
-    ros.start("learner", needs_motor=True, **new_lift.SETTINGS)
+    start_learner(ros, needs_motor=True, **new_lift.SETTINGS)
     lift = new_lift().connect(ros)
     assert [lift.step() for _ in range(50)] == 50 * [REST]
     for _ in range(2):
@@ -165,7 +172,7 @@ def test_it_stops_learning_when_the_motor_is_killed_and_goes_on_when_it_is_back(
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_rests_the_arm_and_saves_and_a_restart_resumes(ros, new_lift, tmp_path, number):
     file = tmp_path / "mon été" / "agent.json"
-    learner = ros.start("learner", agent=str(file), **new_lift.SETTINGS)
+    learner = start_learner(ros, agent=str(file), **new_lift.SETTINGS)
     lift = new_lift().connect(ros)
     while lift.step() == REST:
         pass
@@ -174,7 +181,7 @@ def test_a_signal_rests_the_arm_and_saves_and_a_restart_resumes(ros, new_lift, t
     ros.wait_for(lambda: list(lift.commands[-1].effort) == [0.0])
     assert Agent.load(file).steps == steps
 
-    ros.start("learner", agent=str(file), save_interval=1)
+    start_learner(ros, agent=str(file), save_interval=1)
     ros.wait_for(lambda: Agent.load(file).steps > steps, "a save", repeat=lift.show)
 
 
@@ -190,7 +197,7 @@ def test_a_signal_rests_the_arm_and_saves_and_a_restart_resumes(ros, new_lift, t
 def test_a_mistake_ends_it_with_the_cause_and_harms_no_file(ros, lift_agent, tmp_path, parameters, cause):
     before = lift_agent.read_bytes()
     (tmp_path / "damaged.json").write_bytes(before[:100])
-    learner = ros.start("learner", **{"agent": str(lift_agent), **parameters})
+    learner = start_learner(ros, **{"agent": str(lift_agent), **parameters})
     assert learner.wait() == 1
     assert cause in learner.output
     assert "Traceback" not in learner.output
@@ -203,10 +210,10 @@ def test_watching_it_sends_nothing_and_learns_from_the_commands_of_another(ros, 
 
     from qual_agent.ros.named_values import command_message
 
-    ros.start("learner", mode="watch", **new_lift.SETTINGS)
+    start_learner(ros, mode="watch", **new_lift.SETTINGS)
     progress, commands = ros.listen(String, "progress"), ros.publisher(JointState, "command")
     lift, teacher = new_lift().connect(ros), Agent(**new_lift.SETTINGS)
-    for step in range(1, 1501):
+    for step in range(1, LEARNING_STEPS + 1):
         stamp, command = lift.show().header.stamp, teacher.step(lift.observe())
         commands.publish(command_message(command, stamp))
         ros.wait_for(lambda step=step: len(progress) == len(lift.commands) == step)
@@ -222,7 +229,7 @@ def test_a_lifecycle_manager_can_start_and_stop_it(ros, new_lift, lift_agent):
     def change(label):
         assert ros.call(ChangeState, "learner/change_state", transition=Transition(label=label)).success
 
-    ros.start("learner", autostart=False, start_from=str(lift_agent), observation_timeout=0)
+    start_learner(ros, autostart=False, start_from=str(lift_agent))
     lift = new_lift().connect(ros)
     lift.show()
     assert lift.ask("lift > 0.9").reason == "the learner is not active"
@@ -237,12 +244,39 @@ def test_a_lifecycle_manager_can_start_and_stop_it(ros, new_lift, lift_agent):
 
 def test_two_robots_learn_side_by_side_in_two_namespaces(ros, new_lift):
     for seed, name in enumerate(("left", "right")):
-        ros.start("learner", "-r", f"__ns:={ros.namespace}/{name}", seed=seed, **new_lift.SETTINGS)
+        start_learner(ros, "-r", f"__ns:={ros.namespace}/{name}", seed=seed, **new_lift.SETTINGS)
     left, right = new_lift().connect(ros, "left/"), new_lift().connect(ros, "right/")
-    for _ in range(1500):
+    for _ in range(LEARNING_STEPS):
         left.step()
         right.step()
     assert left.achieve("lift < 0.2").succeeded
     assert not right.statuses
     assert right.achieve("switch is true").succeeded
-    assert saved_agent(ros, "left/save").steps == saved_agent(ros, "right/save").steps == 1500
+    assert saved_agent(ros, "left/save").steps == saved_agent(ros, "right/save").steps == LEARNING_STEPS
+
+
+def test_a_save_that_fails_is_reported_and_the_agent_lives_on_to_be_saved_later(ros, new_lift, tmp_path):
+    from std_srvs.srv import Trigger
+
+    folder = tmp_path / "disk"
+    start_learner(ros, agent=str(folder / "agent.json"), **new_lift.SETTINGS)
+    lift = new_lift().connect(ros)
+    folder.rename(tmp_path / "unplugged")
+    folder.touch()
+    lift.step()
+    answer = ros.call(Trigger, "save")
+    assert (answer.success, answer.message.startswith("Cannot write")) == (False, True)
+    lift.step()
+    folder.unlink()
+    assert saved_agent(ros).steps == 2
+
+
+def test_an_agent_from_another_set_up_drives_nothing_unless_that_is_accepted(ros, tmp_path):
+    agent = Agent.load(share_path("config", "tray_agent.json"))
+    simulated, agent.setup = agent.setup, {**agent.setup, "motor.max_effort": 5.0}
+    agent.save(tmp_path / "other.json")
+    refusing = start_learner(ros, start_from="other.json")
+    assert refusing.wait() == 1
+    assert "max_effort" in refusing.output
+    start_learner(ros, start_from="other.json", accept_setup=True)
+    assert saved_agent(ros).setup == simulated

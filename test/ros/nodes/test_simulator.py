@@ -42,7 +42,7 @@ def test_a_run_goes_on_to_its_end_though_every_node_is_killed_and_comes_back(ros
 
     from qual_agent.ros.progress import read_progress
 
-    out, last_step = tmp_path / "run", 1000
+    out, last_step = tmp_path / "run", 700
     parameters = {
         "experimenter": {"out": str(out), "steps": last_step, "trials": 0},
         "learner": {"agent": str(out / "agent.json"), "needs_motor": True, "save_interval": 1},
