@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Calling a running learner from Python, with no knowledge of ROS."""
 
 import math

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Image messages as frames and back, and listening to a camera whatever its quality of service."""
 
 from collections.abc import Callable

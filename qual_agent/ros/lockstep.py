@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """The demo's five nodes: the experimenter in this process, and each of the others in one of its own."""
 
 import os
@@ -60,9 +59,9 @@ def run_in_lockstep(folder: Path, *, steps: int, seed: int, trials: int, display
             for name, child in children.items():
                 if child.poll() is not None:
                     log = logs / f"{name}.log"
-                    last_words = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("Error: ")
+                    last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
                     finish(
-                        QualAgentError(f"The {name} node ended with status {child.returncode}: {last_words} ({log})")
+                        QualAgentError(f"The {name} node ended with status {child.returncode}. See {log}\n{last_line}")
                     )
 
         def create() -> Node:
@@ -82,9 +81,8 @@ def _started(name: str, arguments: list[str], logs: Path) -> Iterator[subprocess
     environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
     with (logs / f"{name}.log").open("wb") as log:
         # In a session of its own it does not hear the terminal's Ctrl-C, and so waits for its turn to end.
-        # It has a folder of its own because Gazebo finds none of its plugins when started in /.
         child = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd=logs, env=environment, start_new_session=True
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
         )
     try:
         yield child

@@ -14,8 +14,6 @@ class Progress(BaseModel):
 
     stamp: float
     """Of the observation that was answered, in seconds."""
-    observation: dict[str, float]
-    """The variables that were seen."""
     steps: int
     known: CurvePoint
     """What the agent knew at the last checkpoint, or when it last stopped learning."""

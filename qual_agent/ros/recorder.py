@@ -28,8 +28,6 @@ class Recorder:
         if progress.known.step != self._last_checkpoint and is_checkpoint(progress.known.step):
             self._last_checkpoint = progress.known.step
             self.folder.add_to_curve(progress.known)
-            self.folder.save_sample()
-        self.folder.sample(progress.observation)
         for found in progress.discoveries:
             self.folder.log_discovery(found.step, found.kind, found.text)
 
@@ -41,6 +39,5 @@ class Recorder:
     def finish(self, progress: Progress, outcomes: Sequence[Outcome]) -> Result:
         seconds = time.monotonic() - self._started
         result = Result.of(outcomes, steps=progress.steps, world="gazebo", wall_seconds=seconds, seed=self._seed)
-        self.folder.save_sample()
         self.folder.save_result(result)
         return result

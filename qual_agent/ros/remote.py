@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """The experimenter's hands: what it can do to a learner and a simulator in other processes."""
 
 from collections.abc import Mapping

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Running a node as a program, so that it can still publish while it shuts down."""
 
 import signal
@@ -46,6 +45,8 @@ def spin_node(create: Callable[[], Node]) -> int | None:
     """Spin a node until it finishes or a signal comes, and destroy it while ROS is still up. Returns the signal."""
     _endings.clear()
     _end_on_signals()
+    # A Gazebo server takes the handlers over as it starts, and hangs on a signal then. So signals wait for the node.
+    signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
     try:
         # rclpy's own handlers close the context first, and the arm's last "stop" is then never sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -55,7 +56,8 @@ def spin_node(create: Callable[[], Node]) -> int | None:
         ) from error
     try:
         node = create()
-        _end_on_signals()  # Again, because a Gazebo server takes the handlers over when it is created.
+        _end_on_signals()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
         executor = _executor_for(node)
         executor.add_node(node)
         try:

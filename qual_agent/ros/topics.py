@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """How the nodes listen and publish: qualities of service, and what happens to a malformed message."""
 
 from collections.abc import Callable

@@ -68,6 +68,13 @@ def test_it_keeps_to_this_machine_and_names_a_node_that_dies(ros, tmp_path, proc
     assert not processes_of_the_test()
 
 
+@needs_gazebo
+def test_a_signal_while_gazebo_is_starting_ends_it_cleanly(ros):
+    simulator = ros.start("simulator")
+    ros.wait_for(lambda: "libgz-sim-sensors" in Path(f"/proc/{simulator.process.pid}/maps").read_text())
+    assert simulator.end(signal.SIGTERM) == 0
+
+
 @pytest.mark.needs("mujoco")
 def test_without_ros_it_says_so_and_uses_mujoco(tmp_path, monkeypatch, capsys):
     from qual_agent.cli.commands import demo

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """The `achieve` action, where its package is built."""
 
 import math

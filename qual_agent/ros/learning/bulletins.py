@@ -1,7 +1,4 @@
-# mypy: allow-untyped-calls
 """What the learner tells anyone who listens: events, discoveries, progress, skills and diagnostics."""
-
-import math
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.node import Node
@@ -27,17 +24,15 @@ class Bulletins:
         self._known = curve_point(agent)
         self._skills_step: int | None = None
 
-    def after_step(self, stamp: float, observation: dict[str, float], ready: bool, goal: GoalStatus | None) -> None:
+    def after_step(self, stamp: float, ready: bool, goal: GoalStatus | None) -> None:
         agent = self._agent
         fresh = agent.discoveries[self._discoveries_told :]
         if self._progress.get_subscription_count():
             found = [LoggedDiscovery(step=each.step, kind=each.kind, text=str(each)) for each in fresh]
             if self._known.step != agent.steps and (is_checkpoint(agent.steps) or agent.steps == self._steps_told):
                 self._known = curve_point(agent)
-            seen = {name: value for name, value in observation.items() if not math.isnan(value)}
             progress = Progress(
                 stamp=stamp,
-                observation=seen,
                 steps=agent.steps,
                 known=self._known,
                 ready=ready,

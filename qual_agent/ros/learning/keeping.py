@@ -17,7 +17,7 @@ class KeptAgent:
     """An agent with its file. An existing file is resumed, and never replaced by another agent."""
 
     def __init__(self, settings: LearnerSettings, config: Config, *, has_config_file: bool) -> None:
-        self.file = (settings.agent or _new_file()).expanduser()
+        self.file = (settings.agent or new_file("agent")).expanduser()
         self.source = self.file if self.file.exists() else settings.start_from
         self.agent = _load(self.source.expanduser(), settings) if self.source else _create(settings)
         if self.source and not settings.accept_setup:
@@ -37,9 +37,10 @@ class KeptAgent:
         self._saved_steps = self.agent.steps
 
 
-def _new_file() -> Path:
+def new_file(kind: str) -> Path:
+    """Where a node that was given no file keeps what it learns."""
     home = Path(os.environ.get("ROS_HOME") or "~/.ros")
-    return home / "qual_agent" / f"agent-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json"
+    return home / "qual_agent" / f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json"
 
 
 def _is_on_the_tray(agent: Agent) -> bool:

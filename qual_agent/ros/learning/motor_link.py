@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Whether the learner's commands reach the arm."""
 
 from collections.abc import Callable

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """Puts the block back while the agent learns, then sets it trials and judges them from the true poses."""
 
 import math

@@ -114,7 +114,7 @@ class LearnerNode(SelfStartingNode):
         finally:
             if self.watched is None:
                 self._send(command, message.header.stamp)
-            self.bulletins.after_step(stamp, observation, self.motor.ready, self.goals.latest)
+            self.bulletins.after_step(stamp, self.motor.ready, self.goals.latest)
 
     def _known_variables(self, values: dict[str, float]) -> dict[str, float]:
         names = (*self.agent.continuous, *self.agent.nominal)

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-calls
 """What the learner sees and wants, for RViz and for TF."""
 
 import math

@@ -1,8 +1,6 @@
 # mypy: allow-untyped-calls
 """Adds the class of what the camera shows to each observation, and learns those classes from a rule's success."""
 
-import os
-import time
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +17,7 @@ from qual_agent.perception import Tracker
 from qual_agent.perception.arrays import Picture
 from qual_agent.ros.configured import declare_config
 from qual_agent.ros.images import CameraFeed, to_frame
+from qual_agent.ros.learning.keeping import new_file
 from qual_agent.ros.lifecycle import SelfStartingNode
 from qual_agent.ros.named_values import observation_message, read_observation
 from qual_agent.ros.parameters import declare_settings
@@ -53,7 +52,7 @@ class VisualClassesNode(SelfStartingNode):
             raise InputError(f'There is no block "{settings.block}". {suggestion(settings.block, self.blocks)}')
         if settings.block and not self.table.calibrated and settings.close_up < MIN_SIDE:
             raise InputError("The camera is not calibrated, so give close_up in pixels")
-        self.file = (settings.classes or _new_file()).expanduser()
+        self.file = (settings.classes or new_file("classes")).expanduser()
         variables = Variables(config.motor.motors, config.perception.continuous, config.perception.nominal)
         self.watcher = RuleWatcher(settings, variables, self._learner())
         self.get_logger().info(f"The classes are saved to {self.file}")
@@ -127,11 +126,6 @@ class VisualClassesNode(SelfStartingNode):
         if learner.n_classes != before:
             shares = (f"{values[0]:.0%} in class {number}" for number, values in learner.values().items())
             self.get_logger().info(f"The rule works {', '.join(shares)}")
-
-
-def _new_file() -> Path:
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros")
-    return home / "qual_agent" / f"classes-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json"
 
 
 def main() -> None:
