@@ -1,0 +1,96 @@
+"""The report: one HTML page that needs no other file, no network and no script."""
+
+import math
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from qual_agent.errors import FileError
+from qual_agent.experiment.run_folder import AGENT
+from qual_agent.files import write_atomically
+from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.report import graph
+from qual_agent.report.axis import Axis
+from qual_agent.report.histograms import histograms
+from qual_agent.report.maps import ContextMap, context_maps, views
+from qual_agent.report.story import Story, has_moved, rules_known
+from qual_agent.report.subject import Subject
+
+PAGE = "report.html"
+SIGNATURE = b'<meta name="generator" content="qual_agent report">'
+HEAD_BYTES = 1_000
+# Each arrow is a step of the real acting code, so these bound the time that a page takes.
+MOST_MAPS, MOST_ARROWS = 100, 1_600
+ARROWS_ACROSS = (5, 13)
+MOST_DISCOVERIES = 600  # half from the start of a long run, and half from its end
+
+TEMPLATES = Environment(
+    loader=PackageLoader("qual_agent.report", "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(
+    count="{:,}".format,
+    percent="{:.0%}".format,
+    degrees=lambda radians: round(math.degrees(radians)),
+    opening=lambda text: text[:1].upper() + text[1:],
+)
+
+
+def write_report(agent: Path, out: Path | None = None, *, overwrite: bool = False) -> Path:
+    """Write the page of an agent or a run folder, by default beside the agent. It replaces only an earlier report."""
+    subject = Subject.read(agent)
+    out = out or default_page(subject.file)
+    if out.is_file() and not overwrite and not _is_report(out):
+        raise FileError(f"{out} exists, and is not a report. Choose another name, or add --overwrite.")
+    write_atomically(out, render(subject, Story.of(subject)).encode(errors="backslashreplace"))
+    return out
+
+
+def default_page(agent: Path) -> Path:
+    return agent.with_name(PAGE if agent.name == AGENT else f"{agent.stem}.{PAGE}")
+
+
+def render(subject: Subject, story: Story) -> str:
+    known, told = subject.known, subject.discoveries
+    half = MOST_DISCOVERIES // 2
+    page = TEMPLATES.get_template("page.html.jinja")
+    return page.render(
+        signature=SIGNATURE.decode(),
+        subject=subject,
+        glossary=subject.glossary,
+        story=story,
+        landmark_count=sum(len(known.space(name).landmarks) for name in known.variables.names),
+        maps=_maps(subject),
+        graph=graph.graph(subject),
+        node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
+        histograms=histograms(subject),
+        discoveries=told[:half] + told[half:][-half:],
+        rules_known=rules_known(told),
+        time=Axis(0, max(subject.steps, *(point.step for point in story.curve), 1)),
+        Axis=Axis,
+        has_moved=has_moved,
+    )
+
+
+def _maps(subject: Subject) -> dict[Rule, list[ContextMap]]:
+    """The maps of the most useful rules, with as many arrows as there is time for."""
+    rules, sizes = [], list[int]()
+    for rule in (*subject.skill_rules, *subject.motor_rules, *subject.minor_rules):
+        more = [len(names) for names, _ in views(rule, subject.known)]
+        if len(sizes) + len(more) <= MOST_MAPS:
+            rules.append(rule)
+            sizes += more
+    least, most = ARROWS_ACROSS
+    across = max((n for n in range(least, most + 1, 2) if sum(n**size for size in sizes) <= MOST_ARROWS), default=least)
+    return {rule: list(context_maps(rule, subject, across)) for rule in rules}
+
+
+def _is_report(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return SIGNATURE in file.read(HEAD_BYTES)
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}") from error

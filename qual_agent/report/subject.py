@@ -1,0 +1,83 @@
+"""The saved agent that is being described."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from qual_agent.errors import InputError
+from qual_agent.experiment.run_folder import AGENT
+from qual_agent.learner import saved
+from qual_agent.learner.acting.policies import RegionPolicy
+from qual_agent.learner.discovery.news import Discovery
+from qual_agent.learner.discovery.search import Search
+from qual_agent.learner.knowledge.knowledge import PROVEN, Knowledge
+from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.profiles import PROFILES
+from qual_agent.learner.qualitative.history import Trace
+from qual_agent.learner.qualitative.variables import Variables
+from qual_agent.report.glossary import Glossary
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Unlike `Agent.load`, reading this does not take up a search that was saved part-way, so it is always quick."""
+
+    file: Path
+    steps: int
+    period: float
+    known: Knowledge
+    policy: RegionPolicy
+    discoveries: list[Discovery]
+    memory: Trace
+    glossary: Glossary
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """From an agent's file, or from the run folder that holds it."""
+        path = path / AGENT if path.is_dir() else path
+        with saved.reading(path) as file:
+            settings = file.settings
+            if settings.profile not in PROFILES:
+                raise InputError(f'"{settings.profile}" is no profile')
+            variables = Variables(settings.motors, settings.continuous, settings.nominal)
+            known, profile = file.to_knowledge(variables), PROFILES[settings.profile]
+            search = Search(variables, profile.detector, profile.proposer)
+            file.learning.model_copy(update={"premises": None}).restore(search, np.random.default_rng(0), known)
+            return cls(
+                file=path,
+                steps=file.steps,
+                period=settings.period,
+                known=known,
+                policy=profile.policy,
+                discoveries=file.discoveries,
+                memory=search.memory.trace(),
+                glossary=Glossary.of(file.setup),
+            )
+
+    @property
+    def robot_time(self) -> str:
+        minutes, seconds = divmod(round(self.steps * self.period), 60)
+        hours, minutes = divmod(minutes, 60)
+        parts = [f"{count} {unit}" for count, unit in ((hours, "h"), (minutes, "min"), (seconds, "s")) if count]
+        return " ".join(parts[:2]) or "0 s"
+
+    @property
+    def skill_rules(self) -> list[Rule]:
+        """What it can do to the world, the best proven first."""
+        rules = (rule for rule in self.known.by_usefulness() if not rule.drive)
+        return [rule for rule in rules if not self.known.follows_motion(rule) and rule.trials >= PROVEN]
+
+    @property
+    def motor_rules(self) -> list[Rule]:
+        """In the order of the motors and then of the variables, since none of them is more use than another."""
+        column = self.known.variables.column
+        rules = (rule for rule in self.known.rules if rule.drive)
+        return sorted(rules, key=lambda r: (column[r.cause.variable], str(r.cause), column[r.effect.variable]))
+
+    @property
+    def minor_rules(self) -> list[Rule]:
+        """Those that merely follow from moving about, or that rest on few trials."""
+        main = {*self.skill_rules, *self.motor_rules}
+        return [rule for rule in self.known.by_usefulness() if rule not in main]
