@@ -33,9 +33,10 @@ def run_in_lockstep(folder: Path, *, steps: int, seed: int, trials: int, display
     # ROS's own set-up script exports SUBNET, so leaving the user's value would let the demo reach a lab's robots.
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", GZ_IP="127.0.0.1")
     os.environ.pop("ROS_STATIC_PEERS", None)
-    logs = folder.absolute() / "logs"
+    folder = folder.absolute()  # ROS would read a name such as 1e3 as a number.
+    logs = folder / "logs"
     run = {
-        "/**/learner": {"ros__parameters": {"seed": seed, "agent": str(folder.absolute() / AGENT)}},
+        "/**/learner": {"ros__parameters": {"seed": seed, "agent": str(folder / AGENT)}},
         "/**/experimenter": {
             "ros__parameters": {
                 "seed": seed,

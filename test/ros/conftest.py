@@ -238,7 +238,11 @@ class Workspace:
         if action:
             (folder / "src" / "qual_agent_interfaces").symlink_to("qual_agent/interfaces")
         cmake = ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
-        subprocess.run([sys.executable, "-m", "colcon", "build", *options, *cmake], cwd=folder, check=True)
+        # The ROS wheels have no set-up script to say where they are.
+        building = {"AMENT_PREFIX_PATH": sys.prefix, **os.environ}
+        subprocess.run(
+            [sys.executable, "-m", "colcon", "build", *options, *cmake], cwd=folder, env=building, check=True
+        )
         # ./run puts the checkout on the path, which would hide anything that the build left out.
         paths = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if Path(path) != ROOT]
         listing = subprocess.check_output(
