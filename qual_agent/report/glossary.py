@@ -108,7 +108,9 @@ def _camera_terms(setup: _Setup) -> dict[str, Term]:
     # Without a calibration the variables are pixels, and rows count downward.
     unit, back, ahead = ("m", "back", "forward") if setup.camera.points else ("px", "up", "down")
     short, beyond = ("on the near side of", "on the far side of") if setup.camera.points else ("above", "below")
-    things = {"h": "the hand"} | {name: "the block" if name == "b" else f"block {name}" for name in setup.blocks}
+    things = {"h": "the hand"} | {
+        name: "the block" if name == "b" else f"block {quoted(name)}" for name in setup.blocks
+    }
     terms = {}
     for name, thing in things.items():
         place = f"where {thing} is (x right, y {ahead})"

@@ -43,7 +43,9 @@ def write_report(agent: Path, out: Path | None = None, *, overwrite: bool = Fals
     """Write the page of an agent or a run folder, by default beside the agent. It replaces only an earlier report."""
     subject = Subject.read(agent)
     out = out or default_page(subject.file)
-    if out.is_file() and not overwrite and not _is_report(out):
+    if out.exists() and not out.is_file():
+        raise FileError(f"{out} is not a file. Give the page's own name, such as {PAGE}")
+    if out.exists() and not overwrite and not _is_report(out):
         raise FileError(f"{out} exists, and is not a report. Choose another name, or add --overwrite.")
     write_atomically(out, render(subject, Story.of(subject)).encode(errors="backslashreplace"))
     return out

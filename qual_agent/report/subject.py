@@ -6,17 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from qual_agent.errors import InputError
 from qual_agent.experiment.run_folder import AGENT
 from qual_agent.learner import saved
 from qual_agent.learner.acting.policies import RegionPolicy
+from qual_agent.learner.agent import Agent
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.discovery.search import Search
 from qual_agent.learner.knowledge.knowledge import PROVEN, Knowledge
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.learner.profiles import PROFILES
 from qual_agent.learner.qualitative.history import Trace
-from qual_agent.learner.qualitative.variables import Variables
 from qual_agent.report.glossary import Glossary
 
 
@@ -39,9 +38,7 @@ class Subject:
         path = path / AGENT if path.is_dir() else path
         with saved.reading(path) as file:
             settings = file.settings
-            if settings.profile not in PROFILES:
-                raise InputError(f'"{settings.profile}" is no profile')
-            variables = Variables(settings.motors, settings.continuous, settings.nominal)
+            variables = Agent(**dict(settings)).knowledge.variables  # which refuses settings that make no agent
             known, profile = file.to_knowledge(variables), PROFILES[settings.profile]
             search = Search(variables, profile.detector, profile.proposer)
             file.learning.model_copy(update={"premises": None}).restore(search, np.random.default_rng(0), known)

@@ -106,6 +106,8 @@ def test_only_an_earlier_report_is_replaced_unasked(pusher, saved, qual_agent):
         assert str(file.with_name("report.html")) in qual_agent("report", file)
     with pytest.raises(FileError, match="--overwrite"):
         qual_agent("report", file, "--out", file)
+    with pytest.raises(FileError, match="not a file"):
+        qual_agent("report", file, "--out", file.parent, "--overwrite")
     assert file.read_bytes() == before
 
 
