@@ -20,6 +20,7 @@ from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Drive, Region, Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value
 from qual_agent.learner.qualitative.goals import parse_goal
+from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.landmarks import Landmark
 from qual_agent.learner.qualitative.senses import Senses
 from qual_agent.learner.qualitative.variables import Variables
@@ -190,17 +191,25 @@ class Learning(_Part):
             ages=base64.b64encode(trace.ages.astype("<i8").tobytes()).decode(),
         )
 
-    def restore(self, search: Search, random: np.random.Generator, known: Knowledge) -> Hints:
-        """Put the search and the random numbers back as they were, and return the hints."""
+    def to_trace(self, variables: Variables) -> Trace:
+        """The steps that the agent remembers."""
         try:
             ages = np.frombuffer(base64.b64decode(self.ages, validate=True), "<i8").astype(np.intp)
             rows = np.frombuffer(base64.b64decode(self.rows, validate=True), "<f8")
-            search.memory.restore(rows.reshape(len(ages), len(known.variables.names)), ages)
+            return Trace(variables, rows.reshape(len(ages), len(variables.names)), ages)
+        except ValueError as error:
+            raise InputError(f"its memory cannot be read ({error})") from error
+
+    def restore(self, search: Search, random: np.random.Generator, known: Knowledge) -> Hints:
+        """Put the search and the random numbers back as they were, and return the hints."""
+        trace = self.to_trace(known.variables)
+        search.memory.restore(trace.rows, trace.ages)
+        try:
             random.bit_generator.state = self.random
         except (ValueError, TypeError, KeyError, OverflowError) as error:
-            raise InputError(f"its memory cannot be read ({error})") from error
+            raise InputError(f"its random numbers cannot be read ({error})") from error
         search.progress = self.progress
-        if self.premises and 0 < self.progress.slices < SLICES_A_STEP * min(LONGEST_REVIEW, len(ages)):
+        if self.premises and 0 < self.progress.slices < SLICES_A_STEP * min(LONGEST_REVIEW, len(trace)):
             search.resume(self.premises.to_knowledge(known.variables))
         leads = (Lead(_effect(lead.effect, known), lead.values, lead.spreads, lead.sightings) for lead in self.leads)
         return Hints(tuple(leads), self.gaps)

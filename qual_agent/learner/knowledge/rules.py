@@ -1,6 +1,6 @@
 """Rules: in a context, bringing about a cause makes an effect soon follow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value, quoted
@@ -92,13 +92,22 @@ class Rule:
         conditions = (self.cause, *(condition for region in self.regions for condition in region.conditions))
         return (condition for condition in conditions if isinstance(condition, Interval))
 
-    def __str__(self) -> str:
-        places = [" and ".join(map(_is, region.conditions)) for region in self.regions if region.conditions]
+    def sentence(self, note: Callable[[State], str] = lambda _: "") -> str:
+        """The rule in words. `note` gives what is to follow each condition, such as its unit."""
+        cause = self.cause
+        places = [
+            " and ".join(phrase(each) + note(each) for each in region.conditions)
+            for region in self.regions
+            if region.conditions
+        ]
         when = ", when " + ", or when ".join(places) if places else ""
-        cause = (
-            f"{quoted(self.cause.variable)} {'becoming ' if isinstance(self.cause, Value) else ''}{_where(self.cause)}"
+        subject = f"{quoted(cause.variable)} {'becoming ' if isinstance(cause, Value) else ''}{_where(cause)}"
+        return (
+            f"{subject}{note(cause)} makes {outcome(self.effect)}, {self.reliability:.0%} of {self.trials} times{when}"
         )
-        return f"{cause} makes {outcome(self.effect)}, {self.reliability:.0%} of {self.trials} times{when}"
+
+    def __str__(self) -> str:
+        return self.sentence()
 
 
 @dataclass(frozen=True)
@@ -119,7 +128,7 @@ def outcome(effect: Effect) -> str:
     return f"{quoted(effect.variable)} {word}"
 
 
-def _is(condition: State) -> str:
+def phrase(condition: State) -> str:
     return f"{quoted(condition.variable)} is {_where(condition)}"
 
 
