@@ -1,14 +1,13 @@
 """An attempt at a goal. It reads what the agent knew when it began, and changes nothing."""
 
-import math
 from typing import Literal
 
 import numpy as np
 
 from qual_agent.learner.acting.backchain import Backchainer
-from qual_agent.learner.acting.body import Body, Steps, StuckError
+from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
-from qual_agent.learner.acting.reach import first_missing
+from qual_agent.learner.acting.reach import NOT_SEEN, first_missing
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.learner.qualitative.arrays import Floats
@@ -19,7 +18,8 @@ from qual_agent.learner.qualitative.variables import Command, Observation
 DEFAULT_MAX_STEPS = 1_000
 MOST_SETBACKS = 3  # times that every way to the goal may fail before the attempt gives up
 UNMISTAKABLE = 2.0  # thresholds; a smaller change must be seen twice running
-LONGEST_WAIT = 3 * MAX_GAP  # steps to wait for a variable that has not been seen yet
+LOOK, LONGEST_SEARCH = 12, 96  # steps in one direction, and in all, spent looking for what is not seen
+LOOKING_PACE = 0.7  # of full speed
 
 
 class Attempt:
@@ -43,6 +43,7 @@ class Attempt:
         self._body = Body(known)
         self._backchainer = Backchainer(Actor(self._body, random), policy)
         self._commands = self._pursue()
+        self._searched = 0
         self._changes = [each for each in goal if isinstance(each, Change) and each.sign]
         self._running = dict.fromkeys(self._changes, 0)  # steps for which each change has held
         self._inherited: set[Change] = set()  # changes that were under way before the attempt could act
@@ -75,7 +76,9 @@ class Attempt:
         while True:
             began = self.steps
             if reason := first_missing(self._conditions, body):
-                if not self._may_be_misinformed():
+                if reason.endswith(NOT_SEEN) and self._searched < LONGEST_SEARCH:
+                    yield from until(lambda: not first_missing(self._conditions, body), self._look())
+                elif self.steps >= body.known.senses.delay:  # until then, slow senses may show an earlier scene
                     self._give_up(reason)
                     return
             elif not self._inherited:
@@ -89,11 +92,19 @@ class Attempt:
             if self.steps == began:
                 yield body.rest
 
-    def _may_be_misinformed(self) -> bool:
-        """At first, slow senses may still show an earlier scene, and a reading may merely have been lost."""
-        known = self._body.known
-        unseen = any(math.isnan(self._body.value(name)) for name in known.variables.sensed)
-        return self.steps < known.senses.delay + unseen * LONGEST_WAIT
+    def _look(self) -> Steps:
+        """Wait in case a reading was merely lost, and then move a little, in case the robot is hiding it."""
+        body = self._body
+        heading = body.move(
+            self._backchainer.actor.random.normal(size=len(body.position)) * 9 * body.known.steering.speeds,
+            LOOKING_PACE,
+        )
+        room = body.known.steering.velocity(heading) * LOOK + np.nan_to_num(body.settled)
+        if body.steps_between(room, body.known.steering.within_limits(room)) > 0:
+            heading = body.move(-body.known.steering.velocity(heading))
+        for _ in range(LOOK):
+            self._searched += 1
+            yield heading.copy() if self._searched > MAX_GAP + 1 else body.rest
 
     def _follow_through(self) -> Steps:
         """A change that is barely above the noise is kept up for a step, to be sure of it."""

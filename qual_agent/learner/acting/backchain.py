@@ -12,7 +12,7 @@ from qual_agent.learner.acting.body import Steps, StuckError, until
 from qual_agent.learner.acting.motion import enter, hazards, hold, leave, travel
 from qual_agent.learner.acting.plans import DEPTH, Plan
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
-from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options
+from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options, ways_to_cause
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.knowledge.records import Try
 from qual_agent.learner.knowledge.rules import Rule
@@ -161,6 +161,11 @@ class Backchainer:
     def _change_until(self, goal: Interval) -> Steps:
         """The paper's "until" rule: keep a magnitude changing until it is well inside an interval."""
         body, name = self.body, goal.variable
+        for way in ways_to_cause(goal, body)[:1]:
+            with self._pursuing(goal):
+                steps = self.carry_out(way.plan, way.rule.effect, Aim(lambda: False, lambda: SLOWEST))
+                yield from until(lambda: body.holds(goal), steps)
+            return
         change = Change(name, 1 if body.value(name) <= goal.low else -1)
         speed = max(region.size for rule in body.known.rules_for(change) for region in rule.regions)
         depth = min((goal.high - goal.low) / 2, speed + 3 * body.known.senses.continuous[name].noise)

@@ -76,7 +76,10 @@ class MostToLearn:
         place = np.array([lead.values.get(name, np.nan) for name in known.steering.names])
         at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
         familiar = known.rules_for(lead.effect) or (at_hotspot and isinstance(lead.effect, Change))
-        return (0.1 if familiar else 3.0) / max(lead.sightings / 5, 1) ** 2
+        welcome = (
+            min(favour(lead.effect, backchainer.body, backchainer.actor.keep), 1.0) if backchainer.actor.keep else 1.0
+        )
+        return welcome * (0.1 if familiar else 3.0) / max(lead.sightings / 5, 1) ** 2
 
     def _interest(self, rule: Rule, backchainer: Backchainer) -> float:
         recent = Tally(sum(rule.tries[-8:]), len(rule.tries[-8:]))
@@ -154,7 +157,7 @@ def practise(backchainer: Backchainer, rule: Rule) -> Steps:
 
 def _restore(backchainer: Backchainer) -> Steps:
     with suppress(StuckError):
-        yield from backchainer.achieve(backchainer.actor.keep)
+        yield from until_startled(backchainer.body, backchainer.achieve(backchainer.actor.keep), 2 * BULLDOZING)
 
 
 def _ways(backchainer: Backchainer, rule: Rule) -> list[Option]:

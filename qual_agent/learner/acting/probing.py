@@ -21,6 +21,7 @@ from qual_agent.learner.qualitative.conditions import Change, Effect
 STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
 TRIED = 3  # effects seen from one side, with fewer of which it is still untried
 UNTRIED = 30.0  # how much likelier a side is to be probed while no rule enters from it
+WORTHWHILE = 0.3  # the appeal of not probing at all, so that no side is tried merely for want of a better
 UNKNOWN_WIDTHS = (6.0, 12.0)  # steps of travel: the guesses at how wide a place is, before its far side is known
 
 
@@ -49,7 +50,8 @@ def probe(backchainer: Backchainer, option: Option) -> Steps:
             width, axis = max(width, random.uniform(*UNKNOWN_WIDTHS)), steering.index[plan.entry.variable]
             middle[axis] += plan.entry.sign * (width - widths[axis]) / 2 * steering.speeds[axis]
         stray = (STRAY if plan.entry else 3 * STRAY) * width * random.uniform(-1, 1, len(middle)) * steering.speeds
-        plan = _across(backchainer, plan, middle, stray, width)
+        yield from _try_out(backchainer, _across(backchainer, plan, middle, stray, width), option.rule.effect)
+        return
     yield from _try_out(backchainer, plan, option.rule.effect)
 
 
@@ -77,8 +79,10 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
             heading = steering.velocity(np.array([lead.values.get(name, 0.0) for name in known.variables.motors]))
             width = random.uniform(*UNKNOWN_WIDTHS)
             place += heading / max(body.steps_between(0 * heading, heading), 1e-9) * width / 2
-        plan = _across(backchainer, plan, place, random.normal(0, 0.7, len(place)) * steering.speeds, width)
-    yield from _try_out(backchainer, plan, lead.effect)
+        stray = random.normal(0, 0.7, len(place)) * steering.speeds
+        yield from _try_out(backchainer, _across(backchainer, plan, place, stray, width), lead.effect)
+    else:
+        yield from _try_out(backchainer, plan, lead.effect)
 
 
 def is_cornered(plan: Plan, body: Body) -> bool:
@@ -124,7 +128,7 @@ def sustained(body: Body, effect: Effect) -> Aim:
     return Aim(finished)
 
 
-def _across(backchainer: Backchainer, plan: Plan, middle: Floats, stray: Floats, width: float) -> Plan:
+def _across(backchainer: Backchainer, plan: Plan, middle: Floats, stray: Floats, width: float) -> Plan | None:
     """The plan, but for a place `width` steps wide. Unless a motor is to be tried there, it is crossed from a side."""
     body, random = backchainer.body, backchainer.actor.random
     steering, axes = body.known.steering, plan.box.axes
@@ -140,11 +144,14 @@ def _across(backchainer: Backchainer, plan: Plan, middle: Floats, stray: Floats,
         start = sides[-1].start(body)
         reachable = body.steps_between(start, steering.within_limits(start)) < 2
         weights.append(_appeal(entry, backchainer.actor) * (1.0 if reachable else 0.01))
-    return sides[random.choice(len(sides), p=np.divide(weights, sum(weights)))]
+    weights.append(WORTHWHILE)
+    return [*sides, None][random.choice(len(weights), p=np.divide(weights, sum(weights)))]
 
 
-def _try_out(backchainer: Backchainer, plan: Plan, effect: Effect) -> Steps:
+def _try_out(backchainer: Backchainer, plan: Plan | None, effect: Effect) -> Steps:
     body = backchainer.body
+    if plan is None:
+        return
     with suppress(StuckError):
         steps = backchainer.carry_out(plan, effect, Aim(lambda: False))
         yield from until_startled(

@@ -12,6 +12,7 @@ from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import Region, Rule, outcome
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, quoted
 
+NOT_SEEN = "is not seen"  # how a reason ends when looking might mend it
 DEEPEST_CHAIN = 8
 UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal further outside it is out of reach
 MISJUDGED = 0.12  # of a distance
@@ -41,7 +42,9 @@ def missing(condition: Condition, body: Body, path: Path = ()) -> str | None:
         return f'"{condition}" would be needed to bring itself about'
     if isinstance(condition, Interval):
         if math.isnan(body.value(name)):
-            return f"{quoted(name)} is not seen"
+            return f"{quoted(name)} {NOT_SEEN}"
+        if not path and ways_to_cause(condition, body):
+            return None
         change = Change(name, 1 if body.value(name) <= condition.low else -1)
         return missing(change, body, (*path, condition)) or _out_of_range(condition, body.known)
     rules = body.known.rules_for(condition)
@@ -73,6 +76,19 @@ def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Opti
     return found
 
 
+def ways_to_cause(goal: Interval, body: Body) -> list[Option]:
+    """The open ways into a site where the cause that occurs lies in this interval, the nearest first."""
+    known = body.known
+    causes = ((rule, rule.cause) for rule in known.rules if known.has_site(rule))
+    rules = [
+        r
+        for r, c in causes
+        if isinstance(c, Interval) and c.variable == goal.variable and c.low < goal.high and goal.low <= c.low
+    ]
+    ways = [option for option in _all_options(rules, known) if not _obstacle(option, body, (goal,))]
+    return sorted(ways, key=lambda way: body.steps_between(np.nan_to_num(body.settled), way.plan.start(body)))
+
+
 def gates(rule: Rule, known: Knowledge) -> list[State]:
     """What must hold for a motor rule to work, the limits of travel aside."""
     return [each for each in rule.regions[0].conditions if each.variable not in known.steering.index]
@@ -89,7 +105,7 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
         return f'it takes "{next(each for each in needs if missing(each, body, path))}", and {reason}'
     places = [c for c in (option.rule.cause, *option.region.conditions) if c.variable in steering.index]
     if unseen := [quoted(place.variable) for place in places if math.isnan(body.value(place.variable))]:
-        return f"{unseen[0]} is not seen"
+        return f"{unseen[0]} {NOT_SEEN}"
     if reason := first_missing([*places, *filter(None, [plan.entry])], body):
         return reason
     middle = plan.middle(body)

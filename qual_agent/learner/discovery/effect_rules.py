@@ -6,7 +6,7 @@ import numpy as np
 
 from qual_agent.learner.discovery.contexts import IMPROVEMENT, LEAST_ONSETS, ContextSearch
 from qual_agent.learner.discovery.drafting import Draft, to_rules
-from qual_agent.learner.discovery.evidence import SOON, Candidate, Evidence, SustainedEvidence, thinned
+from qual_agent.learner.discovery.evidence import SOON, Candidate, Evidence, SustainedEvidence, thinned, without
 from qual_agent.learner.discovery.motor_rules import STRONG
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
 from qual_agent.learner.discovery.sites import extent, find_site, way_in
@@ -14,7 +14,8 @@ from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import RELIABLE, SUFFICIENTLY_RELIABLE, Rule
 from qual_agent.learner.qualitative.arrays import Indices, any_between
-from qual_agent.learner.qualitative.conditions import Change, Value
+from qual_agent.learner.qualitative.conditions import Change, Interval, Value
+from qual_agent.learner.qualitative.landmarks import Landmark
 
 MOST_REGIONS = 4
 LEAST_RELIABLE = 0.3  # for an effect's first region; later ones must be good
@@ -28,6 +29,7 @@ ENOUGH = 0.25  # share of the onsets that places must explain, for the motors no
 FEW = 30  # onsets; an effect with more has had the chance to show a good region, so a poor one is not believed
 LEAST_AT_A_SITE = 2  # onsets that make a rule, when their cause is known to have a place
 STRAY_ONSETS = 0.15  # share of an effect's onsets that may lie deeper in a site than its region does
+MANY = 8  # magnitudes; with more, they are asked only about a motor that is seen to matter without them
 LEAST_STARTS = 5  # of a motor that a change must have followed
 PROMPT = 3  # steps; a change that is detected within so many is taken to show at once
 LAG_EVIDENCE = 1.0  # nats by which a longer lag must be better
@@ -84,11 +86,15 @@ class EffectSearch:
             search = self._search(self._evidence, successes)
             suggested = yield from search.suggested_cause(self._magnitudes, self._site_causes)
             site = find_site(suggested, self._evidence, self._known.steering) if suggested else {}
-            if site:
-                draft = yield from self._at_site(search, suggested, site)
-            else:
-                draft = yield from self._anywhere(search, suggested if suggested.keys() <= self._influenced else {})
-            if draft is None or not self._credible(draft, search, first=not drafts):
+            found = [(yield from self._at_site(search, suggested, site))] if site else []
+            if not (found and found[0] and self._credible(found[0], search, first=not drafts)):
+                found = [(yield from self._anywhere(search, {}))]
+                if suggested and not site and suggested.keys() <= self._influenced:
+                    found.append((yield from self._anywhere(search, suggested)))
+            credible = [each for each in found if each and self._credible(each, search, first=not drafts)]
+            draft = max(credible, key=lambda each: self._worth([each]), default=None)
+            # What a site's rule leaves unexplained is a stray, unless it is at the site too.
+            if draft is None or (drafts and drafts[0].site and not draft.site):
                 break
             drafts.append(draft)
         return drafts
@@ -98,7 +104,13 @@ class EffectSearch:
         direction = isinstance(evidence.effect, Change)
         search = self._search(evidence, evidence.successes)
         drafts: list[Draft] = []
-        for side in self._known.steering.sides:
+        rests = {
+            name: Landmark(*[self._known.variables.motors[name].rest] * 2) for name in self._free_motors if direction
+        }
+        free_sides = [
+            side for name, rest in rests.items() for side in (Interval(name, above=rest), Interval(name, below=rest))
+        ]
+        for side in (*self._known.steering.sides, *free_sides):
             motor = self._known.variables.motors[side.variable]
             # A weak push may be too slow to show, so a direction is judged on strong ones, as a motor rule is.
             weak = STRONG * direction * (min(side.high, motor.high) - max(side.low, motor.low))
@@ -108,16 +120,28 @@ class EffectSearch:
                 fixed = set(seed) if direction else set()
                 seed = yield from search.refit(seed, [] if direction else list(seed))
                 candidate = yield from search.grow(seed, self._settable, fixed, enough=GOOD)
-                if not search.depends_on(candidate, side.variable):
+                if len(self._magnitudes) > MANY and not search.depends_on(candidate, side.variable):
                     continue
                 candidate = yield from self._complete(search, candidate, set(seed))
                 successes = evidence.within(candidate, evidence.successes)
                 draft = Draft(
                     candidate, side.variable, successes, side=side if direction else None, searched=len(candidate)
                 )
-                if self._credible(draft, search, first=False):
+                if self._credible(draft, search, first=False) and search.depends_on(candidate, side.variable):
                     drafts.append(draft)
-        return drafts
+        return drafts or ((yield from self._drafts_by_state(search)) if direction else [])
+
+    def _drafts_by_state(self, search: ContextSearch) -> Sliced[list[Draft]]:
+        """A change may follow from one magnitude alone, as a position does from a speed."""
+        evidence, drafts = search.evidence, []
+        for name in (*self._known.steering.names, *(name for name in self._magnitudes if name in self._influenced)):
+            cut = evidence.propose(self._proposer, name, evidence.successes, evidence.failures)
+            hits, misses = search.samples({name: cut} if cut else {})
+            if cut and len(hits) >= max(FEW, GOOD * len(evidence.successes), SURE * (len(hits) + len(misses))):
+                drafts.append(Draft({name: cut}, name, hits, searched=1))
+            yield
+        best = max(drafts, key=lambda draft: len(draft.successes), default=None)
+        return [best] if best and search.tally(best.candidate).successes >= LEAST_STARTS else []
 
     def _search(self, evidence: Evidence, successes: Indices) -> ContextSearch:
         steering = self._known.steering
@@ -150,8 +174,16 @@ class EffectSearch:
             return None
         searched, steering = len(candidate), self._known.steering
         if not suggested:
-            places = steering.independent([*(name for name in candidate if name in steering.index), *steering.names])
-            candidate = search.enclose(candidate, places)
+            # Of variables that move as one, only the one that marks the place most sharply is needed.
+            candidate, senses = search.enclose(candidate, steering.names), self._known.senses.continuous
+            widths = {
+                n: (c.high - c.low) / (senses[n].high - senses[n].low)
+                for n, c in candidate.items()
+                if n in steering.index
+            }
+            candidate = without(
+                candidate, *(widths.keys() - steering.independent(sorted(widths, key=widths.__getitem__)))
+            )
         fixed = {*suggested, *(() if suggested else candidate.keys() & steering.index)}
         candidate = yield from self._complete(search, candidate, fixed)
         cause = next(iter(suggested), None) or self._last_to_hold(candidate, search.successes)

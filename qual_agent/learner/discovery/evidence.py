@@ -130,8 +130,8 @@ class Evidence:
         leaps = (
             np.abs(self.trace.change(effect.variable, 1)[onsets]) > LEAP * (sense.high - sense.low) + sense.threshold
         )
-        onsets = onsets[~leaps] if leaps.mean() < 0.7 else onsets
-        onsets = onsets[self.sizes[onsets] * span > CLEAR * sense.threshold]
+        onsets = np.compress(~leaps, onsets) if leaps.mean() < 0.7 else onsets
+        onsets = np.compress(self.sizes[onsets] * span > CLEAR * sense.threshold, onsets)
         leading = onsets[self._leads_the_others(onsets, effect)]
         onsets = leading if len(leading) > 1 or len(onsets) < ALWAYS_WITH_OTHERS else onsets
         if not len(onsets):

@@ -66,9 +66,9 @@ class Knowledge:
     def by_usefulness(self) -> list[Rule]:
         """First what is done to the world, then what the motors do, then the rest. The best proven lead each group."""
 
-        def rank(rule: Rule) -> tuple[int, float]:
+        def rank(rule: Rule) -> tuple[int, bool, float]:
             group = 1 if rule.drive else 2 if self.follows_motion(rule) or rule.trials < PROVEN else 0
-            return group, -(rule.tally + rule.succeeds).estimate
+            return group, not self.has_site(rule), -(rule.tally + rule.succeeds).estimate
 
         return sorted(self.rules, key=rank)
 

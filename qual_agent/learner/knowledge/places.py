@@ -55,8 +55,8 @@ class Hotspot:
 def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[str]) -> list[Hotspot]:
     """The regions of rules that need no motor of their own.
 
-    Regions that share a cause which cannot be steered are all parts of the one place where that cause occurs, so they
-    are joined. That is how a few sides of an object, each seen near its middle, come to stand for its corners too.
+    Regions that are entered from one side, in the same variables, are faces of one thing, so they are joined. That
+    is how a few sides of an object, each seen near its middle, come to stand for its corners too.
     """
     found: dict[object, Hotspot] = {}
     for rule in rules:
@@ -66,7 +66,7 @@ def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[st
             if not box.axes or any(condition.variable in motors for condition in conditions):
                 continue
             given = frozenset(condition for condition in conditions if isinstance(condition, Value))
-            key = len(found) if rule.cause.variable in steering.index else (rule.cause.variable, box.axes)
+            key = box.axes if region.entry else len(found)
             known = found.get(key, Hotspot(box, frozenset(), given))
             found[key] = Hotspot(box.hull(known.box), known.effects | {rule.effect}, known.given & given)
     return list(found.values())
