@@ -16,6 +16,7 @@ from qual_agent.experiment.records import Result
 from qual_agent.experiment.run_folder import RunFolder
 from qual_agent.experiment.trials import REGIMES, Outcome, Regime
 from qual_agent.learner.agent import Agent
+from qual_agent.report.page import write_report
 
 SAVE_INTERVAL = 30.0
 """Seconds. The most learning that a power cut or SIGKILL can cost."""
@@ -44,14 +45,14 @@ class LearningRun:
         self._folder.save_result(result)
         for line in summary(result, self._agent.rules(), self._folder.path):
             self._display.say(line)
+        self._display.say(f"See what it learned in {write_report(self._folder.path)}")
 
     def _learn(self, steps: int) -> None:
         self._display.say(introduction(self._agent))
         self._display.begin("Learning", steps)
         self._checkpoint()
         told, saved_at = len(self._agent.discoveries), time.monotonic()
-        for done, observation in enumerate(islice(self._source.experience(self._agent), steps), start=1):
-            self._folder.sample(observation)
+        for done, _ in enumerate(islice(self._source.experience(self._agent), steps), start=1):
             for discovery in self._agent.discoveries[told:]:
                 self._folder.log_discovery(discovery.step, discovery.kind, str(discovery))
                 self._display.say(f"{discovery.step:>6}  {discovery}")
@@ -93,4 +94,3 @@ class LearningRun:
 
     def _save(self) -> None:
         self._agent.save(self._folder.agent_path)
-        self._folder.save_sample()

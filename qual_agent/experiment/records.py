@@ -53,12 +53,6 @@ class CurvePoint(BaseModel):
     hard: float | None = None
 
 
-class Sample(BaseModel):
-    """Observations spread evenly over the run. A variable that was not seen is left out."""
-
-    observations: list[dict[str, float]]
-
-
 class Clip(BaseModel):
     """A trial's true poses, one a step, by an agent that was `step` steps old."""
 

@@ -3,25 +3,22 @@
 import csv
 import io
 import itertools
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from qual_agent.errors import FileError
-from qual_agent.experiment.records import Clip, Clips, CurvePoint, LoggedDiscovery, Result, Sample
+from qual_agent.experiment.records import Clip, Clips, CurvePoint, LoggedDiscovery, Result
 from qual_agent.experiment.trials import Outcome
 from qual_agent.files import save_versioned, write_atomically
 from qual_agent.worlds.world import Layout
 
 AGENT, RESULT, DISCOVERIES, CURVE = "agent.json", "result.json", "discoveries.jsonl", "curve.csv"
-SAMPLE, CLIPS = "observations.json", "clips.json"
+CLIPS, PAGE = "clips.json", "report.html"
 VERSION = 1
 RUNS = Path("runs")
-MOST_SAMPLED = 2_000
-"""Observations. Enough for a histogram, and the same however long the run."""
 
 
 def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Path:
@@ -29,7 +26,7 @@ def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Pat
     out = out or fresh_folder(name)
     with _writing(out):
         out.mkdir(parents=True, exist_ok=True)
-        files = [out / file for file in (AGENT, RESULT, DISCOVERIES, CURVE, SAMPLE, CLIPS)]
+        files = [out / file for file in (AGENT, RESULT, DISCOVERIES, CURVE, CLIPS, PAGE)]
         earlier = [file for file in files if file.exists() and file.stat().st_size]
         if earlier and not overwrite:
             raise FileError(f"{earlier[0]} is from an earlier run. Choose another folder, or add --overwrite.")
@@ -63,8 +60,6 @@ class RunFolder:
         self.agent_path = path / AGENT
         self._curve: dict[int, CurvePoint] = {}
         self._clips: list[Clip] = []
-        self._sample: list[dict[str, float]] = []
-        self._seen, self._stride = 0, 1
 
     def log_discovery(self, step: int, kind: str, text: str) -> None:
         with _writing(self.path / DISCOVERIES), (self.path / DISCOVERIES).open("a", encoding="utf-8") as log:
@@ -80,17 +75,6 @@ class RunFolder:
         first = {outcome.trial.direction: outcome for outcome in reversed(list(outcomes))}
         self._clips += [Clip.of(outcome, step) for outcome in first.values()]
         self._save(CLIPS, Clips(layout=layout, clips=self._clips))
-
-    def sample(self, observation: Mapping[str, float]) -> None:
-        """Offer each observation here. Nothing is written until `save_sample`."""
-        if self._seen % self._stride == 0:
-            self._sample.append({name: float(value) for name, value in observation.items() if math.isfinite(value)})
-            if len(self._sample) > MOST_SAMPLED:
-                self._sample, self._stride = self._sample[::2], 2 * self._stride
-        self._seen += 1
-
-    def save_sample(self) -> None:
-        self._save(SAMPLE, Sample(observations=self._sample))
 
     def save_result(self, result: Result) -> None:
         self._save(RESULT, result)

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qual_agent.errors import FileError
-from qual_agent.experiment.run_folder import AGENT
+from qual_agent.experiment.run_folder import AGENT, PAGE
 from qual_agent.files import write_atomically
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.report import graph
@@ -16,7 +16,6 @@ from qual_agent.report.maps import ContextMap, context_maps, views
 from qual_agent.report.story import Story, has_moved, rules_known
 from qual_agent.report.subject import Subject
 
-PAGE = "report.html"
 SIGNATURE = b'<meta name="generator" content="qual_agent report">'
 HEAD_BYTES = 1_000
 # Each arrow is a step of the real acting code, so these bound the time that a page takes.

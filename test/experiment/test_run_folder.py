@@ -1,6 +1,3 @@
-import json
-import math
-
 import pytest
 
 from qual_agent.errors import FileError
@@ -36,15 +33,6 @@ def test_a_folder_that_cannot_be_made_is_refused_before_the_run(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(FileError, match="Cannot write"):
         claim_folder(tmp_path / "file" / "run", "learn")
-
-
-def test_the_sample_is_bounded_and_spread_evenly_over_the_run(tmp_path):
-    folder = RunFolder(tmp_path)
-    for step in range(30_000):
-        folder.sample({"step": step, "hidden": math.nan})
-    folder.save_sample()
-    kept = json.loads((tmp_path / "observations.json").read_text())["observations"]
-    assert kept == [{"step": step} for step in range(0, 30_000, 16)]
 
 
 def test_the_curve_has_one_row_for_each_step(tmp_path):
