@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from qual_agent.learner.acting.body import Body
 from qual_agent.learner.acting.plans import Plan
-from qual_agent.learner.acting.reach import gates, missing
+from qual_agent.learner.acting.reach import gates, missing, ways_to_cause
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import Region, Rule
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, Value
@@ -32,10 +33,15 @@ def chain(goal: str, known: Knowledge) -> list[Link]:
     told: set[Rule] = set()
 
     def link(role: str, condition: Condition, depth: int) -> Link:
-        found = Link(role, condition, missing=_why_not(condition, known))
+        body = _body_without(condition, known)
+        found = Link(role, condition, missing=missing(condition, body))
         if depth > DEEPEST_SHOWN:
             return found
         if isinstance(condition, Interval):
+            # A goal that is some rule's cause is met by going to where that cause occurs.
+            if not depth and (sites := ways_to_cause(condition, body)):
+                steps = wants(sites[0].rule, sites[0].region, known)
+                return replace(found, links=tuple(link(*each, depth + 1) for each in steps))
             changes = ways_into(condition)
             return replace(found, links=tuple(link(_side(each), each, depth + 1) for each in changes))
         rules = known.rules_for(condition)
@@ -78,11 +84,11 @@ def _side(change: Change) -> str:
     return "from below" if change.sign > 0 else "from above"
 
 
-def _why_not(condition: Condition, known: Knowledge) -> str | None:
-    """What acting would say in a typical state in which the condition does not hold yet."""
+def _body_without(condition: Condition, known: Knowledge) -> Body:
+    """In a typical state in which the condition does not hold yet."""
     state, name = typical_state(known), condition.variable
     if isinstance(condition, Value):
         state[name] = condition.value + 1
     elif isinstance(condition, Interval) and condition.holds(state[name]):
         state[name] = condition.low if math.isfinite(condition.low) else condition.high
-    return missing(condition, body_in(state, known))
+    return body_in(state, known)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from qual_agent.learner.knowledge.rules import Rule, outcome
+from qual_agent.learner.knowledge.rules import Rule, phrase
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, Value, quoted
 
 
@@ -61,13 +61,10 @@ class Glossary:
         return effects[effect.value] if isinstance(effect, Value) and effect.value in (0, 1) else ""
 
     def sentence(self, rule: Rule) -> str:
-        cause = self._state(rule.cause, "becoming " if isinstance(rule.cause, Value) else "")
-        places = [" and ".join(map(self.phrase, region.conditions)) for region in rule.regions if region.conditions]
-        when = ", when " + ", or when ".join(places) if places else ""
-        return f"{cause} makes {outcome(rule.effect)}, {rule.reliability:.0%} of {rule.trials} times{when}"
+        return rule.sentence(self._note)
 
     def phrase(self, state: State) -> str:
-        return self._state(state, "is ")
+        return phrase(state) + self._note(state)
 
     def legend(self, names: Collection[str]) -> list[str]:
         """A line for each meaning that any of these variables has."""
@@ -76,15 +73,6 @@ class Glossary:
             if name in names:
                 meanings[term.meaning].append(quoted(name))
         return [f"{', '.join(alike)}: {meaning}" for meaning, alike in meanings.items()]
-
-    def _state(self, state: State, verb: str) -> str:
-        if isinstance(state, Value):
-            where = state.word
-        elif state.above and state.below:
-            where = f"between {state.above} and {state.below}"
-        else:
-            where = f"above {state.above}" if state.above else f"below {state.below}"
-        return f"{quoted(state.variable)} {verb}{where}{self._note(state)}"
 
     def _note(self, state: State) -> str:
         term = self[state.variable]

@@ -29,6 +29,7 @@ class Moves:
         others = subject.known.steering.index.keys() - {rule.cause.variable, *rule.context}
         rules = (r for r in subject.known.rules if r.drive or others.isdisjoint((r.cause.variable, *r.context)))
         self._known = replace(subject.known, rules=tuple(rules))
+        self._random = np.random.default_rng(0)
         self._state = typical_state(self._known)
         for each in (rule.cause, *regions[0].conditions):
             if not isinstance(each, Interval):
@@ -58,7 +59,7 @@ class Moves:
         command = body.rest
         if ways:
             plan = max(ways, key=lambda way: way[0])[1].plan
-            approach = self._policy.reach(Actor(body, np.random.default_rng(0)), plan, rule.key)
+            approach = self._policy.reach(Actor(body, self._random), plan, rule.key)
             with suppress(StuckError, StopIteration):
                 command = next(chain(approach, enter(body, plan, lambda: 1.0) if plan.entry else [hold(body, plan)]))
         speeds = dict(zip(steering.names, steering.velocity(command), strict=True))

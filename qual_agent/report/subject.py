@@ -4,14 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from qual_agent.experiment.run_folder import AGENT
 from qual_agent.learner import saved
 from qual_agent.learner.acting.policies import RegionPolicy
 from qual_agent.learner.agent import Agent
 from qual_agent.learner.discovery.news import Discovery
-from qual_agent.learner.discovery.search import Search
 from qual_agent.learner.knowledge.knowledge import PROVEN, Knowledge
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.learner.profiles import PROFILES
@@ -39,17 +36,14 @@ class Subject:
         with saved.reading(path) as file:
             settings = file.settings
             variables = Agent(**dict(settings)).knowledge.variables  # which refuses settings that make no agent
-            known, profile = file.to_knowledge(variables), PROFILES[settings.profile]
-            search = Search(variables, profile.detector, profile.proposer)
-            file.learning.model_copy(update={"premises": None}).restore(search, np.random.default_rng(0), known)
             return cls(
                 file=path,
                 steps=file.steps,
                 period=settings.period,
-                known=known,
-                policy=profile.policy,
+                known=file.to_knowledge(variables),
+                policy=PROFILES[settings.profile].policy,
                 discoveries=file.discoveries,
-                memory=search.memory.trace(),
+                memory=file.learning.to_trace(variables),
                 glossary=Glossary.of(file.setup),
             )
 

@@ -63,6 +63,12 @@ def test_a_goal_is_called_reachable_just_when_an_attempt_would_set_out(pusher, s
     assert reachable or answer["missing"] in attempt.reason
 
 
+def test_a_touch_is_reached_by_going_to_where_touches_happen(pusher, saved, qual_agent):
+    chain = qual_agent("explain", saved(pusher), "--goal", "d < 0.003")
+    assert "Reach: c_" in chain
+    assert "Missing" not in chain
+
+
 def test_a_missing_link_is_named_however_deep_it_lies(panel, saved, qual_agent):
     agent = panel()
     rules = tuple(rule for rule in agent.knowledge.rules if rule.effect.variable != "one")
