@@ -9,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from rclpy.node import Node
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 
 from qual_agent.perception.settings import PerceptionSettings
 from qual_agent.report.live import LivePage, Moment
 from qual_agent.ros.images import to_frame
+from qual_agent.ros.named_values import read_observation
 from qual_agent.ros.progress import read_progress
 from qual_agent.ros.topics import BEST_EFFORT, BURSTS, listen
 
@@ -29,17 +30,20 @@ class Viewer:
 
     def listen_on(self, node: Node) -> None:
         listen(node, Image, "debug_image", self._on_image, BEST_EFFORT)
+        listen(node, JointState, "observation", self._on_observation, BEST_EFFORT)
         listen(node, String, "progress", self._on_progress, BURSTS)
 
     def _on_image(self, message: Image) -> None:
         self.now = replace(self.now, frame=to_frame(message))
+
+    def _on_observation(self, message: JointState) -> None:
+        self.now = replace(self.now, observation=read_observation(message))
 
     def _on_progress(self, message: String) -> None:
         progress = read_progress(message)
         news = [found.text for found in reversed(progress.discoveries)]
         self.now = replace(
             self.now,
-            observation=progress.observation,
             steps=progress.steps,
             learning=progress.steps != self.now.steps,
             goal=progress.goal.goal if progress.goal and progress.goal.running else "",

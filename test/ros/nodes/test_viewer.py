@@ -29,7 +29,6 @@ def test_the_viewer_shows_the_camera_the_goal_and_the_agents_rules(ros, monkeypa
     url = ros.wait_for(lambda: re.search(r"http://127\.0\.0\.1:\S+", viewer.output))[0]
     progress = Progress(
         stamp=1,
-        observation={"b_x": 0.0, "b_y": 0.1},
         steps=5,
         known=CurvePoint(step=0, landmarks=0, rules=0),
         ready=True,
