@@ -36,7 +36,7 @@ ZOOM = 2
 CAPTION_HEIGHT, INK, PAPER = 44, "#f7f6f2", "#1c2530"
 FONT = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 17)
 COLOURS = 48
-REPORT_SIZE = "1280,1025"
+REPORT_SIZE = "1280,1036"
 
 
 class FilmedWorld(GazeboWorld):
@@ -115,7 +115,6 @@ def photograph(page: Path, path: Path) -> None:
     options = ["--headless", "--no-sandbox", "--hide-scrollbars", "--host-resolver-rules=MAP * ~NOTFOUND"]
     options += [f"--user-data-dir={page.parent / 'profile'}", f"--window-size={REPORT_SIZE}", f"--screenshot={path}"]
     subprocess.run(["chromium", *options, page.as_uri()], check=True, capture_output=True)
-    Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
 
 
 def main() -> None:
