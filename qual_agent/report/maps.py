@@ -71,7 +71,7 @@ def context_maps(rule: Rule, subject: Subject, arrows_across: int) -> Iterator[C
             for index, name in enumerate(names)
         )
         moves.centre_on(np.array([axis.value(0.5) for axis in axes]))
-        shares = (np.arange(arrows_across) + 0.5) / arrows_across
+        shares = [(index + 0.5) / arrows_across for index in range(arrows_across)]
         grid = np.array(list(product(*(map(axis.value, shares) for axis in axes))))
         places = [place for place in grid if _within(bounds, place) or not _within(hotspots, place)]
         rectangles = [_rectangle(each, axes) for each in bounds]

@@ -8,19 +8,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from qual_agent.errors import FileError
 from qual_agent.experiment.run_folder import AGENT, PAGE
 from qual_agent.files import write_atomically
-from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.report import graph
+from qual_agent.report.atlas import Atlas
 from qual_agent.report.axis import Axis
 from qual_agent.report.histograms import histograms
-from qual_agent.report.maps import ContextMap, context_maps, views
 from qual_agent.report.story import Story, has_moved, rules_known
 from qual_agent.report.subject import Subject
 
 SIGNATURE = b'<meta name="generator" content="qual_agent report">'
 HEAD_BYTES = 1_000
-# Each arrow is a step of the real acting code, so these bound the time that a page takes.
-MOST_MAPS, MOST_ARROWS = 100, 1_600
-ARROWS_ACROSS = (5, 13)
 MOST_DISCOVERIES = 600  # half from the start of a long run, and half from its end
 
 TEMPLATES = Environment(
@@ -64,7 +60,7 @@ def render(subject: Subject, story: Story) -> str:
         glossary=subject.glossary,
         story=story,
         landmark_count=sum(len(known.space(name).landmarks) for name in known.variables.names),
-        maps=_maps(subject),
+        atlas=Atlas.of(subject),
         graph=graph.graph(subject),
         node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
         histograms=histograms(subject),
@@ -74,19 +70,6 @@ def render(subject: Subject, story: Story) -> str:
         Axis=Axis,
         has_moved=has_moved,
     )
-
-
-def _maps(subject: Subject) -> dict[Rule, list[ContextMap]]:
-    """The maps of the most useful rules, with as many arrows as there is time for."""
-    rules, sizes = [], list[int]()
-    for rule in (*subject.skill_rules, *subject.motor_rules, *subject.minor_rules):
-        more = [len(names) for names, _ in views(rule, subject.known)]
-        if len(sizes) + len(more) <= MOST_MAPS:
-            rules.append(rule)
-            sizes += more
-    least, most = ARROWS_ACROSS
-    across = max((n for n in range(least, most + 1, 2) if sum(n**size for size in sizes) <= MOST_ARROWS), default=least)
-    return {rule: list(context_maps(rule, subject, across)) for rule in rules}
 
 
 def _is_report(path: Path) -> bool:

@@ -1,6 +1,7 @@
 import math
 from dataclasses import replace
 
+from qual_agent.report import atlas
 from qual_agent.report.maps import context_maps
 from qual_agent.report.subject import Subject
 
@@ -40,6 +41,14 @@ def test_a_rule_that_cannot_be_used_has_no_arrows(pusher, saved):
     (picture,) = maps_of("b_x decreasing", saved(pusher))
     assert not picture.arrows
     assert not picture.route
+
+
+def test_the_most_useful_rules_keep_their_arrows_when_there_is_no_time_for_all(pusher, saved, monkeypatch):
+    monkeypatch.setattr(atlas, "MOST_STEPS", 200)
+    subject = Subject.read(saved(pusher))
+    maps = atlas.Atlas.of(subject).maps
+    assert [bool(maps[rule][0].arrows) for rule in subject.skill_rules] == [True, False, False]
+    assert all(maps[rule][0].regions for rule in subject.skill_rules)
 
 
 def test_one_variable_makes_a_strip_and_three_make_two_maps(panel, saved):
