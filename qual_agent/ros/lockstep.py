@@ -13,11 +13,13 @@ from pathlib import Path
 import yaml
 from rclpy.node import Node
 
+from qual_agent.config import simulated_config
 from qual_agent.errors import QualAgentError
 from qual_agent.experiment.run_folder import AGENT
 from qual_agent.files import write_atomically
 from qual_agent.ros.nodes.experimenter import Display, ExperimenterNode
 from qual_agent.ros.running import every, finish, spin_node
+from qual_agent.ros.viewer import watching
 from qual_agent.share import share_path
 
 NODES = ("simulator", "motor", "perception", "learner")
@@ -28,7 +30,9 @@ ENDING_SECONDS = 60
 CHECK_SECONDS = 0.5
 
 
-def run_in_lockstep(folder: Path, *, steps: int, seed: int, trials: int, display: Display) -> int | None:
+def run_in_lockstep(
+    folder: Path, *, steps: int, seed: int, trials: int, display: Display, watch: bool = False
+) -> int | None:
     """Learn, and run the trials, into a claimed run folder. Returns the signal that cut the run short, if one did."""
     # ROS's own set-up script exports SUBNET, so leaving the user's value would let the demo reach a lab's robots.
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", GZ_IP="127.0.0.1")
@@ -68,6 +72,9 @@ def run_in_lockstep(folder: Path, *, steps: int, seed: int, trials: int, display
         def create() -> Node:
             node = ExperimenterNode(display, cli_args=arguments)
             every(node, CHECK_SECONDS, check_children)
+            if watch:
+                page = watching(folder / AGENT, simulated_config().perception, display.say)
+                stack.enter_context(page).listen_on(node)
             return node
 
         return spin_node(create)

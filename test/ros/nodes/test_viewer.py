@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
@@ -11,7 +12,22 @@ from qual_agent.worlds.toy.pushing import Physics, PushingWorld
 pytestmark = pytest.mark.needs("rclpy")
 
 
-def test_the_viewer_shows_the_camera_the_goal_and_the_agents_rules(ros, monkeypatch):
+@pytest.fixture(autouse=True)
+def no_desktop(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.needs("gz")
+def test_the_demo_says_where_to_watch_and_leaves_a_report(ros, tmp_path):
+    options = ["--watch", "--steps", 20, "--trials", 0, "--out", tmp_path / "run"]
+    demo = ros.run(sys.executable, "-m", "qual_agent.cli", "demo", *options)
+    assert demo.wait(500) == 0, demo.output
+    assert "Watch it at http://127.0.0.1:" in demo.output
+    assert "in 20 steps" in (tmp_path / "run" / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_viewer_shows_the_camera_the_goal_and_the_agents_rules(ros):
     from sensor_msgs.msg import Image
     from std_msgs.msg import Header, String
 
@@ -20,8 +36,6 @@ def test_the_viewer_shows_the_camera_the_goal_and_the_agents_rules(ros, monkeypa
     from qual_agent.ros.images import image_message
     from qual_agent.ros.progress import Progress
 
-    for desktop in ("DISPLAY", "WAYLAND_DISPLAY"):
-        monkeypatch.delenv(desktop, raising=False)
     agent = train(PushingWorld(Physics()), 2_000, 0)
     agent.save(ros.folder / "agent.json")
     viewer = ros.start("viewer", agent=str(ros.folder / "agent.json"))
