@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from qual_agent.errors import FileError, GoalError, InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
+from qual_agent.learner.acting.body import RECALL
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.discovery.search import LONGEST_REVIEW, SLICES_A_STEP, Progress, Search
 from qual_agent.learner.knowledge.knowledge import ActionValues, Knowledge
@@ -153,6 +154,8 @@ class _Knowledge(_Part):
     def to_knowledge(self, variables: Variables) -> Knowledge:
         for name in (*self.senses.continuous, *self.senses.shares):
             variables.require(name)
+        if not (0 <= self.senses.inertia < 1 and 0 <= self.senses.delay < RECALL):
+            raise InputError(f"its senses need an inertia from 0 to below 1, and a delay from 0 to below {RECALL}")
         known = Knowledge(variables, self.senses)
         marks = {mark.name: (mark.variable, Landmark(*sorted((mark.low, mark.high)))) for mark in self.landmarks}
         return Knowledge(

@@ -34,7 +34,9 @@ def missing(condition: Condition, body: Body, path: Path = ()) -> str | None:
     steering, name = body.known.steering, condition.variable
     if isinstance(condition, Change):
         if not condition.sign:
-            return None
+            return (
+                None if name in body.known.senses.continuous else f"the noise of {quoted(name)} has not been measured"
+            )
     elif body.holds(condition):
         return None
     opposite = isinstance(condition, Change) and Change(name, -condition.sign) in path

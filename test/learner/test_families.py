@@ -1,0 +1,59 @@
+"""One quick case of each row of benchmarks/families.py."""
+
+from dataclasses import replace
+
+import pytest
+
+from qual_agent import Agent
+from qual_agent.experiment.families import FAMILIES, score, train
+from qual_agent.worlds.toy.panel import Device, PanelWorld
+from qual_agent.worlds.toy.pushing import Physics, PushingWorld
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.needs("mujoco") if name == "paper" else ()) for name in FAMILIES]
+)
+def test_default_settings_master_a_world_of_each_family(name):
+    family = FAMILIES[name]
+    world = family.draw(3)
+    agent = train(world, family.steps, seed=3)
+    assert score(agent, world, 20, seed=3) >= family.worst
+    assert len(agent.rules()) < 50
+    assert not any("extra_" in str(rule) for rule in agent.rules())
+
+
+@pytest.mark.parametrize("change", [{"dead_bands": (0.8, 0.3)}, {"signs": (-1, 1)}, {"block_size": 0.09}], ids=str)
+def test_it_adapts_when_the_robot_or_the_block_changes(pusher, change):
+    world = PushingWorld(replace(Physics(), **change))
+    assert score(train(world, 3_000, 1, pusher), world, 20, seed=1) >= 0.9
+
+
+def test_it_learns_to_push_with_no_sense_of_contact():
+    world = PushingWorld(Physics())
+    agent = Agent(world.motors, [name for name in world.continuous if name != "d"], world.nominal)
+    assert score(train(world, 5_000, 0, agent), world, 20, seed=0) >= 0.9
+
+
+def test_it_chains_three_rules_one_of_which_works_in_two_separate_places():
+    devices = [
+        Device("power", "latch", places=(((0.1, 0.25),), ((0.75, 0.9),)), press=("m1", 0.5)),
+        Device("unlocked", "latch", places=(((0.4, 0.55),),), press=("m1", -0.5), needs="power"),
+        Device("door", "latch", places=(((0.6, 0.7),),), needs="unlocked"),
+    ]
+    world = PanelWorld(axes=1, motors=2, devices=devices, seed=0)
+    agent = train(world, 10_000, seed=0)
+    assert score(agent, world, 30, seed=0) == 1
+    assert [len(rule.regions) for rule in agent.rules() if str(rule.effect) == "power is true"] == [2]
+    world.reset()
+    attempt = agent.attempt("door is true")
+    attempt.step(world.observe())
+    assert [rule.effect.variable for rule in attempt.chain][:3] == ["door", "unlocked", "power"]
+
+
+def test_a_context_takes_as_many_variables_as_the_evidence_asks_for():
+    devices = [
+        Device("armed", "toggle", press=("m2", -0.5)),
+        Device("lamp", "momentary", places=(((0.2, 0.5), (0.5, 0.8)),), press=("m2", 0.5), needs="armed"),
+    ]
+    agent = train(PanelWorld(axes=2, motors=3, devices=devices, seed=0), 6_000, seed=0)
+    assert [rule.context for rule in agent.rules() if str(rule.effect) == "lamp is true"] == [("x0", "x1", "armed")]
