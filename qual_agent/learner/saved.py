@@ -75,10 +75,9 @@ class _State(_Part):
         for name in filter(None, (self.above, self.below)):
             if name not in marks or marks[name][0] != self.variable:
                 raise InputError(f'a rule uses the landmark "{name}", and "{self.variable}" has none of that name')
-        interval = Interval(self.variable, *(marks[name][1] if name else None for name in (self.above, self.below)))
-        if not (self.above or self.below) or interval.low >= interval.high:
-            raise InputError(f'a rule needs "{self.variable}" above {self.above} and below {self.below}: nothing is')
-        return interval
+        if not (self.above or self.below):
+            raise InputError(f'a condition on "{self.variable}" needs a landmark above it or below it')
+        return Interval(self.variable, *(marks[name][1] if name else None for name in (self.above, self.below)))
 
 
 class _Region(_Part):

@@ -10,6 +10,7 @@ from qual_agent.learner.qualitative.conditions import Change, Condition
 from qual_agent.learner.qualitative.history import History
 
 RECALL = 32  # steps of commands that may still be taking effect
+OBEDIENT = 0.25  # share of the expected motion, with less than which the motor rules are in doubt
 LONGEST_UNSEEN = 200  # steps for which a hidden variable is reckoned from the others
 
 Steps = Generator[Floats, None, None]  # one command a step; the body is brought up to date between them
@@ -104,6 +105,20 @@ class Body:
         """The command that moves the steerable variables by `step`, or as far that way as one step allows."""
         steering = self.known.steering
         return steering.command(steering.efforts(step, pace)) if steering.names else self.rest
+
+    def obeys(self) -> bool:
+        """Whether the robot has lately moved as the motor rules say, its known limits aside."""
+        known, trace, steering = self.known, self._history.trace(), self.known.steering
+        lag = known.senses.latency
+        if len(trace) <= 2 * lag or not steering.names:
+            return True
+        places = trace.rows[lag:, steering.columns]
+        expected = steering.velocity(trace.rows[: -lag - 1, len(known.variables.sensed) :])
+        ahead = places[1:] + expected
+        expected = np.where((steering.low < ahead) & (ahead < steering.high), expected, 0.0) / steering.speeds
+        agreement = np.nansum(expected * np.diff(places, axis=0) / steering.speeds, axis=0)
+        leaders = [steering.index[name] for name in steering.independent(known.narrowest_first)]
+        return bool((agreement >= OBEDIENT * (expected**2).sum(axis=0) - 1)[leaders].all())
 
     def _still_to_come(self, steps_ago: int) -> Floats:
         """The motion that the commands before this step had yet to cause, some steps ago."""

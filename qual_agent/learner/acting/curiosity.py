@@ -23,6 +23,7 @@ FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is trie
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
 BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 6.0, 12.0
 RESTORE = 100.0  # the weight of making true again what is to be kept
+CONFUSED = 15.0  # the weight of babbling while the motors do not do what their rules say
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
@@ -50,6 +51,8 @@ class MostToLearn:
         choices: list[Choice] = [
             (BABBLE * (0.01 if keep and body.known.hotspots else 1), partial(babble, backchainer.actor, BABBLING))
         ]
+        if steps >= FIRST_GAUGING and not body.obeys():
+            choices.append((CONFUSED, partial(babble, backchainer.actor, BABBLING)))
         if body.known.steering.names and steps >= FIRST_GAUGING:
             choices.append((GAUGE, partial(gauge, backchainer.actor)))
         if not keep:
@@ -75,7 +78,8 @@ class MostToLearn:
         known = backchainer.body.known
         place = np.array([lead.values.get(name, np.nan) for name in known.steering.names])
         at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
-        familiar = known.rules_for(lead.effect) or (at_hotspot and isinstance(lead.effect, Change))
+        # A change that has a rule also comes as a by-product. A nominal value seen elsewhere has another way to it.
+        familiar = isinstance(lead.effect, Change) and (at_hotspot or known.rules_for(lead.effect))
         welcome = (
             min(favour(lead.effect, backchainer.body, backchainer.actor.keep), 1.0) if backchainer.actor.keep else 1.0
         )

@@ -49,7 +49,7 @@ def missing(condition: Condition, body: Body, path: Path = ()) -> str | None:
             return None
         change = Change(name, 1 if body.value(name) <= condition.low else -1)
         return missing(change, body, (*path, condition)) or _out_of_range(condition, body.known)
-    rules = body.known.rules_for(condition)
+    rules = [rule for rule in body.known.rules_for(condition) if rule.possible_regions]
     if not rules:
         return f'no rule makes {outcome(condition)} ("{condition}")'
     if name in steering.index:
@@ -97,7 +97,7 @@ def gates(rule: Rule, known: Knowledge) -> list[State]:
 
 
 def _all_options(rules: list[Rule], known: Knowledge) -> list[Option]:
-    return [Option(rule, region, Plan.of(rule, region, known)) for rule in rules for region in rule.regions]
+    return [Option(rule, region, Plan.of(rule, region, known)) for rule in rules for region in rule.possible_regions]
 
 
 def _obstacle(option: Option, body: Body, path: Path) -> str | None:

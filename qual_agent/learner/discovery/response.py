@@ -160,8 +160,8 @@ def _fit_edge(response: Response, side: int, push: Floats, speeds: Floats, weigh
         yield
     losses = _loss(np.hstack(errors), speeds, weights).reshape(len(ONSETS), -1)
     shape = int(np.argmin(losses.min(axis=1) + JUMP_EVIDENCE * (np.array(ONSETS) > 0)))
-    edge = EDGES[np.argmin(losses[shape])]
     plausible = EDGES[losses[shape] <= losses[shape].min() + SAME_FIT]
+    edge = 0.0 if np.argmin(losses[shape]) == 0 and not shape else np.median(plausible)
     edges, widths, onsets = response.edges.copy(), response.widths.copy(), response.onsets.copy()
     edges[side], widths[side], onsets[side] = edge, min(np.ptp(plausible) + EDGES[1], 0.2) / 2, ONSETS[shape]
     return replace(response, edges=edges, widths=widths, onsets=onsets)

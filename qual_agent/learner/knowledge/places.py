@@ -60,7 +60,7 @@ def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[st
     """
     found: dict[object, Hotspot] = {}
     for rule in rules:
-        for region in rule.regions:
+        for region in rule.possible_regions:
             conditions = (rule.cause, *region.conditions)
             box = Box.of(conditions, steering)
             if not box.axes or any(condition.variable in motors for condition in conditions):

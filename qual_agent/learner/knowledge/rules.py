@@ -88,6 +88,15 @@ class Rule:
         effect = self.effect.value if isinstance(self.effect, Value) else self.effect.sign
         return f"{quoted(cause.variable)} {which} => {quoted(self.effect.variable)} {effect}"
 
+    @property
+    def possible_regions(self) -> list[Region]:
+        """All of them, unless someone has moved a landmark past another."""
+        return [
+            region
+            for region in self.regions
+            if all(each.low < each.high for each in (self.cause, *region.conditions) if isinstance(each, Interval))
+        ]
+
     def intervals(self) -> Iterator[Interval]:
         conditions = (self.cause, *(condition for region in self.regions for condition in region.conditions))
         return (condition for condition in conditions if isinstance(condition, Interval))
