@@ -84,6 +84,13 @@ def test_wild_readings_neither_move_a_command_out_of_range_nor_spoil_the_skills(
     assert score(pusher, world, 15, seed=0) >= 0.9
 
 
+def test_a_long_idle_spell_costs_no_skill(pusher):
+    world = PushingWorld(Physics())
+    for _ in range(7_500):
+        pusher.watch(world.observe(), pusher.rest())
+    assert score(pusher, world, 15, seed=0) >= 0.9
+
+
 def test_events_name_what_just_happened(pusher):
     for x in (0.19, 0.19, 0.19, 0.25):
         pusher.watch({"h_x": x, "b_a": x < 0.2}, pusher.rest())

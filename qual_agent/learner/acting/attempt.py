@@ -94,14 +94,10 @@ class Attempt:
 
     def _look(self) -> Steps:
         """Wait in case a reading was merely lost, and then move a little, in case the robot is hiding it."""
-        body = self._body
-        heading = body.move(
-            self._backchainer.actor.random.normal(size=len(body.position)) * 9 * body.known.steering.speeds,
-            LOOKING_PACE,
-        )
-        room = body.known.steering.velocity(heading) * LOOK + np.nan_to_num(body.settled)
-        if body.steps_between(room, body.known.steering.within_limits(room)) > 0:
-            heading = body.move(-body.known.steering.velocity(heading))
+        body, steering = self._body, self._body.known.steering
+        way = self._backchainer.actor.random.choice([-1.0, 1.0], len(steering.names)) * steering.speeds
+        there = np.nan_to_num(body.settled) + LOOK * steering.velocity(body.move(way, LOOKING_PACE))
+        heading = body.move(-way if body.steps_between(there, steering.within_limits(there)) else way, LOOKING_PACE)
         for _ in range(LOOK):
             self._searched += 1
             yield heading.copy() if self._searched > MAX_GAP + 1 else body.rest
@@ -142,14 +138,11 @@ class Attempt:
         """The rules in use, ending in the motor rule that does most for the variables that they name."""
         steering, chain = self._body.known.steering, list(self._backchainer.rules)
         named = {each.variable for each in self._conditions}.union(*({r.cause.variable, *r.context} for r in chain))
-        speeds = steering.velocity(command)
-        active = [
-            (
-                name in named,
-                rule.drive.speed * abs(speeds[steering.index[name]]) / steering.speeds[steering.index[name]] ** 2,
-                rule,
-            )
-            for (_, name), rule in steering.rules.items()
-            if rule.drive and rule.cause.holds(command[self._body.known.variables.motor_index[rule.cause.variable]])
-        ]
-        return [*chain, max(active, key=lambda each: each[:2])[2]] if active else chain
+        motors = self._body.known.variables.command(command)
+        speeds = dict(zip(steering.names, np.abs(steering.velocity(command)) / steering.speeds, strict=True))
+
+        def part(rule: Rule) -> tuple[bool, float, float]:
+            return rule.effect.variable in named, speeds[rule.effect.variable], rule.regions[0].size
+
+        active = [rule for rule in steering.rules if rule.cause.holds(motors[rule.cause.variable])]
+        return [*chain, max(active, key=part)] if active else chain

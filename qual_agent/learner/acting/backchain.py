@@ -200,7 +200,7 @@ class Backchainer:
     def _gates(self, axes: Sequence[int]) -> list[Condition]:
         known = self.body.known
         names = {known.steering.names[axis] for axis in axes}
-        rules = (rule for rule in known.steering.rules.values() if rule.effect.variable in names)
+        rules = (rule for rule in known.steering.rules if rule.effect.variable in names)
         return list(dict.fromkeys(gate for rule in rules for gate in gates(rule, known)))
 
     def _keep_holding(self, option: Option) -> None:

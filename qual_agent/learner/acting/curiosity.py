@@ -1,6 +1,6 @@
 """Practice choosers: what to do next, when nobody has asked for anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +12,7 @@ from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.body import Steps, StuckError
 from qual_agent.learner.acting.exploring import babble, gauge, roam, until_startled
 from qual_agent.learner.acting.keeping import favour
+from qual_agent.learner.acting.plans import Plan
 from qual_agent.learner.acting.probing import follow, is_cornered, probe, sustained, sweep, untried_sides
 from qual_agent.learner.acting.reach import Option, first_missing, missing, options
 from qual_agent.learner.knowledge.records import Gap, Hints, Lead
@@ -22,6 +23,9 @@ BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
 BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 6.0, 12.0
+NEW_RULE, NEW_LEAD, KNOWN_LEAD = 5.0, 3.0, 0.1  # the weights of one rule or lead, before those shares cap them
+SLIGHT = 0.02  # a factor for what is worth doing only now and then
+FEW_SIGHTINGS = 5  # of an effect that has no rule, beyond which its leads fade
 RESTORE = 100.0  # the weight of making true again what is to be kept
 CONFUSED = 15.0  # the weight of babbling while the motors do not do what their rules say
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
@@ -45,33 +49,34 @@ class MostToLearn:
     """Go where there is most to learn: to new or failing rules, to surprises, and to states seldom seen."""
 
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
-        body = backchainer.body
-        keep = backchainer.actor.keep
-        # Babbling is blind, so it stops once there is something to keep and a known way to disturb it.
-        choices: list[Choice] = [
-            (BABBLE * (0.01 if keep and body.known.hotspots else 1), partial(babble, backchainer.actor, BABBLING))
-        ]
-        if steps >= FIRST_GAUGING and not body.obeys():
-            choices.append((CONFUSED, partial(babble, backchainer.actor, BABBLING)))
-        if body.known.steering.names and steps >= FIRST_GAUGING:
-            choices.append((GAUGE, partial(gauge, backchainer.actor)))
-        if not keep:
-            cornered = (
-                way for rule in body.known.rules if body.known.has_site(rule) for way in _ways(backchainer, rule)
-            )
-            choices += [(SWEEP, partial(sweep, backchainer, way)) for way in cornered if is_cornered(way.plan, body)]
-        if not all(map(body.holds, keep)) and not first_missing(keep, body):
-            choices.append((RESTORE, partial(_restore, backchainer)))
+        choices = [*self._motor_work(backchainer, steps), *self._housekeeping(backchainer)]
         if steps >= FIRST_BABBLING:
-            choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
-            open_leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
-            weighed = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in open_leads]
-            choices += _sharing(LEADS, weighed)
+            body = backchainer.body
+            leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
             rules = [rule for rule in body.known.rules if not body.holds(rule.effect)]
-            choices += _sharing(
-                PRACTICE, [(self._interest(r, backchainer), partial(self._test, backchainer, r)) for r in rules]
-            )
+            following = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in leads]
+            testing = [(self._interest(rule, backchainer), partial(self._test, backchainer, rule)) for rule in rules]
+            choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
+            choices += _sharing(LEADS, following) + _sharing(PRACTICE, testing)
         return _draw(choices, backchainer.actor.random)
+
+    def _motor_work(self, backchainer: Backchainer, steps: int) -> Iterator[Choice]:
+        actor, known = backchainer.actor, backchainer.body.known
+        # Babbling is blind, so it all but stops once there is something to keep and a known way to disturb it.
+        yield BABBLE * (SLIGHT if actor.keep and known.hotspots else 1), partial(babble, actor, BABBLING)
+        if steps >= FIRST_GAUGING and known.steering.names:
+            yield GAUGE, partial(gauge, actor)
+            if not actor.body.obeys():
+                yield CONFUSED, partial(babble, actor, BABBLING)
+
+    def _housekeeping(self, backchainer: Backchainer) -> Iterator[Choice]:
+        body, keep = backchainer.body, backchainer.actor.keep
+        if not all(map(body.holds, keep)) and not first_missing(keep, body):
+            yield RESTORE, partial(_restore, backchainer)
+        for rule in filter(body.known.has_site, () if keep else body.known.rules):
+            if untried_sides(Plan.of(rule, rule.regions[0], body.known), body):
+                ways = (way for way in _ways(backchainer, rule) if is_cornered(way.plan, body))
+                yield from ((SWEEP, partial(sweep, backchainer, way)) for way in ways)
 
     def _surprise(self, lead: Lead, backchainer: Backchainer) -> float:
         """An effect that has been seen often and still has no rule is probably not the agent's doing."""
@@ -80,17 +85,17 @@ class MostToLearn:
         at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
         # A change that has a rule also comes as a by-product. A nominal value seen elsewhere has another way to it.
         familiar = isinstance(lead.effect, Change) and (at_hotspot or known.rules_for(lead.effect))
-        welcome = (
-            min(favour(lead.effect, backchainer.body, backchainer.actor.keep), 1.0) if backchainer.actor.keep else 1.0
-        )
-        return welcome * (0.1 if familiar else 3.0) / max(lead.sightings / 5, 1) ** 2
+        keep = backchainer.actor.keep
+        welcome = min(favour(lead.effect, backchainer.body, keep), 1.0) if keep else 1.0
+        return welcome * (KNOWN_LEAD if familiar else NEW_LEAD) / max(lead.sightings / FEW_SIGHTINGS, 1) ** 2
 
     def _interest(self, rule: Rule, backchainer: Backchainer) -> float:
-        recent = Tally(sum(rule.tries[-8:]), len(rule.tries[-8:]))
-        interest: float = 5 / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * recent.estimate * (1 - recent.estimate)
-        # What merely follows from moving is exercised by everything else.
+        """A rule is interesting while it is new, and while its latest tries go either way."""
+        chance = Tally(sum(rule.tries[-FAMILIAR:]), len(rule.tries[-FAMILIAR:])).estimate
+        interest: float = NEW_RULE / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * chance * (1 - chance)
         interest *= favour(rule.effect, backchainer.body, backchainer.actor.keep)
-        return interest * (0.02 if backchainer.body.known.follows_motion(rule) else 1.0)
+        # What merely follows from moving is exercised by everything else.
+        return interest * (SLIGHT if backchainer.body.known.follows_motion(rule) else 1.0)
 
     def _test(self, backchainer: Backchainer, rule: Rule) -> Steps:
         random = backchainer.actor.random

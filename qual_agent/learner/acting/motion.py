@@ -1,6 +1,6 @@
 """Moving the steerable variables: to a place, around what would have side effects, or on through a region."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def hold(body: Body, plan: Plan) -> Floats:
     """The command that keeps to the middle of a plan's box, and gives the plan's own motors their values."""
     steered = plan.box.axes and body.known.steering.motors.isdisjoint(plan.motors)
     command = body.move(GAIN * (plan.middle(body) - np.nan_to_num(body.settled))) if steered else body.rest
-    return _with_motors(command, body, plan)
+    return with_motors(command, body, plan.motors)
 
 
 def enter(body: Body, plan: Plan, pace: Callable[[], float]) -> Steps:
@@ -82,11 +82,11 @@ def enter(body: Body, plan: Plan, pace: Callable[[], float]) -> Steps:
         sideways = MOST_SIDEWAYS * pace() * steering.speeds
         step = np.clip(GAIN / 2 * (plan.middle(body) - np.nan_to_num(body.settled)), -sideways, sideways)
         step[axis] = sign * pace() * steering.speeds[axis]
-        yield _with_motors(body.move(steering.followers(axes) @ step[list(axes)]), body, plan)
+        yield with_motors(body.move(steering.followers(axes) @ step[list(axes)]), body, plan.motors)
     raise StuckError(f"{plan.entry} led out of the region where the rule works")
 
 
-def _with_motors(command: Floats, body: Body, plan: Plan) -> Floats:
-    for name, value in plan.motors.items():
+def with_motors(command: Floats, body: Body, values: Mapping[str, float]) -> Floats:
+    for name, value in values.items():
         command[body.known.variables.motor_index[name]] = value
     return command

@@ -8,16 +8,19 @@ import numpy as np
 
 from qual_agent.learner.acting.backchain import Aim, Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
-from qual_agent.learner.acting.exploring import until_startled
+from qual_agent.learner.acting.exploring import roam, until_startled
 from qual_agent.learner.acting.keeping import entered, favour
-from qual_agent.learner.acting.plans import DEPTH, Plan
+from qual_agent.learner.acting.plans import DEPTH, Plan, margins
+from qual_agent.learner.acting.motion import with_motors
 from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.reach import Option, missing
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.knowledge.records import Lead
 from qual_agent.learner.qualitative.arrays import Floats
-from qual_agent.learner.qualitative.conditions import Change, Effect
+from qual_agent.learner.qualitative.conditions import Change, Effect, Value
 
+ELSEWHERE, WEAKER, SPARING = 0.3, 0.3, 0.5  # chances that a probe roams, presses less hard, or does without a need
+ROAMS = 3  # in one search for another place
 STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
 TRIED = 3  # effects seen from one side, with fewer of which it is still untried
 UNTRIED = 30.0  # how much likelier a side is to be probed while no rule enters from it
@@ -26,33 +29,23 @@ UNKNOWN_WIDTHS = (6.0, 12.0)  # steps of travel: the guesses at how wide a place
 
 
 def probe(backchainer: Backchainer, option: Option) -> Steps:
-    """Try a rule's cause beside its region, from another side, or without one of its needs."""
+    """Vary one thing about a rule: how hard, with what in force, or where."""
     body, random = backchainer.body, backchainer.actor.random
-    plan, steering = option.plan, body.known.steering
-    motors = body.known.variables.motors
-    if plan.motors and random.random() < 0.3:
-        weaker = {
-            name: motors[name].rest + (value - motors[name].rest) * random.uniform(0.3, 1)
-            for name, value in plan.motors.items()
-        }
-        plan = replace(plan, motors=weaker)
-    elif plan.needs and random.random() < 0.5:
-        spared = random.integers(len(plan.needs))
-        plan = replace(plan, needs=plan.needs[:spared] + plan.needs[spared + 1 :])
-    elif plan.box.axes:
-        box = plan.surroundings(body)
-        closed = np.isfinite(box.high - box.low)
-        middle = np.where(closed, np.nan_to_num(box.low) / 2 + np.nan_to_num(box.high) / 2, plan.middle(body))
-        widths = np.where(closed, box.high - box.low, 0.0) / steering.speeds
-        width = max(float(widths.max()), DEPTH)
-        if plan.entry and untried_sides(plan, body):
-            # What has been entered from one side only probably goes on behind that side.
-            width, axis = max(width, random.uniform(*UNKNOWN_WIDTHS)), steering.index[plan.entry.variable]
-            middle[axis] += plan.entry.sign * (width - widths[axis]) / 2 * steering.speeds[axis]
-        stray = (STRAY if plan.entry else 3 * STRAY) * width * random.uniform(-1, 1, len(middle)) * steering.speeds
-        yield from _try_out(backchainer, _across(backchainer, plan, middle, stray, width), option.rule.effect)
+    plan: Plan | None = option.plan
+    effect, motors, needs = option.rule.effect, option.plan.motors, option.plan.needs
+    if isinstance(effect, Value) and option.plan.box.axes and random.random() < ELSEWHERE:
+        yield from until(lambda: body.holds(effect), _elsewhere(backchainer, option.plan))
         return
-    yield from _try_out(backchainer, plan, option.rule.effect)
+    if motors and random.random() < WEAKER:
+        rests = {name: body.known.variables.motors[name].rest for name in motors}
+        weaker = {name: rest + (motors[name] - rest) * random.uniform(0.3, 1) for name, rest in rests.items()}
+        plan = replace(option.plan, motors=weaker)
+    elif needs and random.random() < SPARING:
+        spared = random.integers(len(needs))
+        plan = replace(option.plan, needs=needs[:spared] + needs[spared + 1 :])
+    elif option.plan.box.axes:
+        plan = _beside(backchainer, option.plan)
+    yield from _try_out(backchainer, plan, effect)
 
 
 def follow(backchainer: Backchainer, lead: Lead) -> Steps:
@@ -86,8 +79,8 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
 
 
 def is_cornered(plan: Plan, body: Body) -> bool:
-    """Whether a place still has sides to try, and the one opposite this plan's is beyond a limit."""
-    if plan.entry is None or not untried_sides(plan, body):
+    """Whether the side of a place that is opposite this plan's lies beyond a limit."""
+    if plan.entry is None:
         return False
     steering, box = body.known.steering, plan.surroundings(body)
     width = max(UNKNOWN_WIDTHS[0], *((box.high - box.low) / steering.speeds)[list(box.axes)])
@@ -108,6 +101,33 @@ def untried_sides(plan: Plan, body: Body) -> int:
     """Of the place that a plan enters, the sides from which too little has been seen to happen."""
     entries = (Change(body.known.steering.names[axis], sign) for axis in plan.box.axes for sign in (1, -1))
     return sum(sum(count for _, count in entered(entry, body)) < TRIED for entry in entries) if plan.entry else 0
+
+
+def _elsewhere(backchainer: Backchainer, plan: Plan) -> Steps:
+    """Keep a plan's needs and motors, but roam around its place, in case there is another."""
+    with suppress(StuckError):
+        yield from backchainer.achieve(plan.needs)
+        for _ in range(ROAMS):
+            for command in roam(backchainer.actor, careful=True, gaps=()):
+                inside = plan.box.widened(margins(plan.box, backchainer.body)).contains(backchainer.body.position)
+                rests = {name: backchainer.body.known.variables.motors[name].rest for name in plan.motors}
+                yield with_motors(command, backchainer.body, rests if inside else plan.motors)
+
+
+def _beside(backchainer: Backchainer, plan: Plan) -> Plan | None:
+    """A plan for a place near this one's, or for the same place from another side."""
+    body, random, steering = backchainer.body, backchainer.actor.random, backchainer.body.known.steering
+    box = plan.surroundings(body)
+    closed = np.isfinite(box.high - box.low)
+    middle = np.where(closed, np.nan_to_num(box.low) / 2 + np.nan_to_num(box.high) / 2, plan.middle(body))
+    widths = np.where(closed, box.high - box.low, 0.0) / steering.speeds
+    width = max(float(widths.max()), DEPTH)
+    if plan.entry and untried_sides(plan, body):
+        # What has been entered from one side only probably goes on behind that side.
+        width, axis = max(width, random.uniform(*UNKNOWN_WIDTHS)), steering.index[plan.entry.variable]
+        middle[axis] += plan.entry.sign * (width - widths[axis]) / 2 * steering.speeds[axis]
+    stray = (STRAY if plan.entry else 3 * STRAY) * width * random.uniform(-1, 1, len(middle)) * steering.speeds
+    return _across(backchainer, plan, middle, stray, width)
 
 
 def _appeal(entry: Change, actor: Actor) -> float:

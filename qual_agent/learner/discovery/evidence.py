@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from qual_agent.learner.discovery.onsets import clear_onsets, sizes_of
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
 from qual_agent.learner.knowledge.rules import Tally
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices, any_between, earlier
@@ -15,11 +16,6 @@ SOON = 5  # steps within which an effect must follow its cause: the paper's k
 LATEST_ONSETS = 200  # older ones are forgotten, as the paper's activations are
 QUIET = 3  # steps without a change, or without a cause, after which the next counts as new
 RECOVERY = 10  # steps after a nominal variable has changed, in which its not changing is no evidence
-FAINT = 0.4  # of a typical onset's size: a smaller one is a by-product, and counts neither way
-CLEAR = 1.3  # thresholds that a change must add up to; the false ones that noise makes barely pass one
-LEADING = 0.8  # of the largest motion that began with it, each measured in its own thresholds
-ALWAYS_WITH_OTHERS = 15  # onsets, none of them leading, after which a change is taken to be the lesser of a pair
-LEAP = 0.15  # of a variable's range, in one step
 MOST_FAILURES = 1_000  # compared at once; more are thinned evenly
 
 Candidate = dict[str, Cut]  # a conjunction under test: the cause and the context, not yet told apart
@@ -44,15 +40,18 @@ class Evidence:
         self.sizes = np.zeros(len(trace))
         self._recovering = np.zeros(len(trace), dtype=bool)
         if isinstance(effect, Change) and len(onsets):
-            onsets = self._clear_onsets(onsets, effect)
+            self.sizes = sizes_of(effect, trace, senses)
+            onsets = clear_onsets(onsets[~any_between(self.holding, onsets, -QUIET, -1)], self.sizes, effect, trace, senses)
         self.successes: Indices = onsets[-LATEST_ONSETS:]
         self.start = int(self.successes[0]) if len(onsets) > LATEST_ONSETS else 0
         failing = could_begin & self.absent
         if isinstance(effect, Value):
             # A switch that has just flipped does not flip again merely because it is still being worked.
-            self._recovering = np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0
-            self._recovering &= (trace.ages >= RECOVERY) & bool(np.mean(self._recovering[failing].tolist() or 1) < 0.5)
-            failing &= ~self._recovering
+            # Where that is most of what there is to see, the value simply does not last, and it all counts.
+            lately = (np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0)
+            if 2 * np.sum(lately & failing) < np.sum(failing):
+                self._recovering = lately & (trace.ages >= RECOVERY)
+                failing &= ~self._recovering
         self.failures: Indices = self.start + np.flatnonzero(failing[self.start :])
         self.lag = 0
         self._series: dict[tuple[str, int], Floats] = {}
@@ -117,41 +116,6 @@ class Evidence:
         """How fast a variable was moving as each of these onsets came near."""
         span = self.span + 3
         return np.nan_to_num(self.trace.change(name, span)[np.maximum(steps - self.lag, 0)]) / span
-
-    def _clear_onsets(self, onsets: Indices, effect: Change) -> Indices:
-        onsets = onsets[~any_between(self.holding, onsets, -QUIET, -1)]
-        if not len(onsets):
-            return onsets
-        span = self.span + 2
-        moved = np.nan_to_num(effect.sign * self.trace.change(effect.variable, span)) / span
-        self.sizes = np.maximum.reduce([earlier(moved, -ahead) for ahead in range(span)])
-        # Among ordinary motions, a leap across much of the range is somebody else's doing, or a misreading.
-        sense = self.senses.continuous[effect.variable]
-        leaps = (
-            np.abs(self.trace.change(effect.variable, 1)[onsets]) > LEAP * (sense.high - sense.low) + sense.threshold
-        )
-        onsets = np.compress(~leaps, onsets) if leaps.mean() < 0.7 else onsets
-        onsets = np.compress(self.sizes[onsets] * span > CLEAR * sense.threshold, onsets)
-        leading = onsets[self._leads_the_others(onsets, effect)]
-        onsets = leading if len(leading) > 1 or len(onsets) < ALWAYS_WITH_OTHERS else onsets
-        if not len(onsets):
-            return onsets
-        typical = np.sort(self.sizes[onsets])[round(0.85 * (len(onsets) - 1))]
-        return np.compress(self.sizes[onsets] >= FAINT * typical, onsets)
-
-    def _leads_the_others(self, onsets: Indices, effect: Change) -> Flags:
-        """When several things that are mostly still begin to move at once, the lesser motions are by-products."""
-        senses, trace = self.senses.continuous, self.trace
-        names = [effect.variable, *(name for name, sense in senses.items() if sense.mostly_still and sense.threshold)]
-        if not (senses[effect.variable].mostly_still and senses[effect.variable].threshold):
-            return np.ones(len(onsets), dtype=bool)
-        columns = [trace.variables.column[name] for name in names]
-        before = np.maximum(onsets - np.minimum(self.span, trace.ages[onsets]), 0)
-        after = np.minimum(onsets + 1, len(trace) - 1)
-        after = np.where(trace.ages[after] > 0, after, onsets)
-        moves = np.abs(trace.rows[after][:, columns] - trace.rows[before][:, columns])
-        moves = np.nan_to_num(moves / [senses[name].threshold for name in names])
-        return np.asarray(moves[:, 0] >= LEADING * moves.max(axis=1))
 
 
 class SustainedEvidence(Evidence):

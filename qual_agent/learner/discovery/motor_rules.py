@@ -84,6 +84,13 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
     return [rule for rule in rules if steered.issuperset(rule.context)]
 
 
+def untested(rule: Rule, trace: Trace) -> bool:
+    """Whether a motor rule's cause has been too rare lately, with its variable in sight, to say anything against it."""
+    pushing = rule.cause.holds(trace.series(rule.cause.variable)) & ~np.isnan(trace.series(rule.effect.variable))
+    lasting = pushing & earlier(pushing, 1) & earlier(pushing, 2)
+    return rule.trials >= LEAST_PUSHES and Pushes(lasting, lasting).tally().trials < 2 * LEAST_PUSHES
+
+
 def _in_step(names: list[str], fit: Fit, known: Knowledge) -> Sliced[list[str]]:
     """Of variables ordered by fit, those that move independently of the better ones, or else exactly in step.
 

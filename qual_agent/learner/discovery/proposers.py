@@ -113,4 +113,5 @@ class PublishedCuts:
         return Cut(float(edges[bucket]), float(edges[bucket + 1])) if differs else None
 
     def landmark(self, inside: float, outside: float) -> Landmark:
-        return Landmark((inside + outside) / 2, (inside + outside) / 2)
+        point = float(str(Landmark(*sorted((inside, outside)))))
+        return Landmark(point, point)

@@ -6,10 +6,10 @@ nothing but its arguments, so one that was cut short by a save can be taken up e
 
 from dataclasses import dataclass, replace
 
-from qual_agent.learner.discovery.effect_rules import LEAST_SHARE, EffectSearch
+from qual_agent.learner.discovery.effect_rules import revise
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.leads import find_gaps, find_leads
-from qual_agent.learner.discovery.motor_rules import find_motor_rules
+from qual_agent.learner.discovery.motor_rules import find_motor_rules, untested
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
 from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
@@ -23,7 +23,7 @@ from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nomina
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
-REFUTING_TRIALS = 4  # of a rule whose effect has stopped, after which it is dropped
+SHRUNK = 0.3  # of a variable's known range; if memory holds less, it has been idle, and is not measured again
 
 
 @dataclass(frozen=True)
@@ -38,47 +38,43 @@ def review(
     """`turn` counts the reviews, so that effects can take turns."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
-    recent = trace.last(MOTOR_MEMORY)
-    fit = yield from fit_response(recent, detector.max_delay)
-    motor_rules = yield from find_motor_rules(recent, fit, known)
-    if motor_rules:
-        known = replace(known, senses=replace(known.senses, delay=fit.response.delay, inertia=fit.response.inertia))
-    steered = {rule.effect.variable for rule in motor_rules}
-    others = [rule for rule in known.rules if not rule.drive and rule.effect.variable not in steered]
-    known = replace(known, rules=(*motor_rules, *(_with_dead_band(rule, known, motor_rules) for rule in others)))
+    known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
     leads: list[Lead] = []
     for effect in (yield from _agenda(trace, known, turn)):
         evidence = Evidence(trace, known.senses, effect)
-        old, rest = known.rules_for(effect), tuple(rule for rule in known.rules if rule.effect != effect)
         yield
-        if len(evidence.successes) > 1:
-            given = replace(known, rules=rest) if proposer.revises else known
-            findings = yield from EffectSearch(evidence, given, proposer).run()
-            new, unexplained = findings.rules, findings.unexplained
-        else:
-            new, unexplained = [], evidence.successes
-        # A rule that has merely not been put to the test for a while is still true.
-        sound = [rule for rule in old if not _refuted(rule, evidence)]
-        if not new or (any(map(known.has_site, sound)) and not any(map(known.has_site, new))):
-            new = sound
-        known = replace(known, rules=(*rest, *new))
+        findings = yield from revise(evidence, known, proposer)
+        known = findings.known
         if _is_rare(evidence):
-            leads += find_leads(evidence, unexplained, known)
+            leads += find_leads(evidence, findings.unexplained, known)
     return Review(known, Hints(tuple(leads), tuple((yield from find_gaps(trace, known, turn)))))
 
 
 def _measure(trace: Trace, senses: Senses, detector: ChangeDetector) -> Sliced[Senses]:
     continuous = dict(senses.continuous)
     for name in trace.variables.continuous:
-        if sense := detector.measure(trace, name):
+        sense, old = detector.measure(trace, name), continuous.get(name)
+        if sense and not (old and sense.high - sense.low < SHRUNK * (old.high - old.low) and len(trace) > MOTOR_MEMORY):
             continuous[name] = with_stillness(sense, trace, name)
         yield
     shares = {}
     for count, name in enumerate(trace.variables.nominal):
-        shares[name] = nominal_shares(trace, name)
+        shares[name] = nominal_shares(trace, name) or senses.shares.get(name, {})
         if count % 3 == 2:
             yield
     return replace(senses, continuous=continuous, shares=shares)
+
+
+def _revise_motor_rules(trace: Trace, known: Knowledge, detector: ChangeDetector) -> Sliced[Knowledge]:
+    fit = yield from fit_response(trace, detector.max_delay)
+    found = yield from find_motor_rules(trace, fit, known)
+    keys = {rule.key for rule in found}
+    idle = [rule for rule in known.rules if rule.drive and rule.key not in keys and untested(rule, trace)]
+    steered = {rule.effect.variable for rule in (*found, *idle)}
+    others = [rule for rule in known.rules if not rule.drive and rule.effect.variable not in steered]
+    senses = replace(known.senses, delay=fit.response.delay, inertia=fit.response.inertia) if found else known.senses
+    rules = (*found, *(_with_dead_band(rule, known, found) for rule in (*idle, *others)))
+    return replace(known, senses=senses, rules=rules)
 
 
 def _agenda(trace: Trace, known: Knowledge, turn: int) -> Sliced[list[Effect]]:
@@ -111,19 +107,6 @@ def _with_dead_band(rule: Rule, known: Knowledge, motor_rules: list[Rule]) -> Ru
         return rule
     moved = (each.cause for each in motor_rules if replace(rule, cause=each.cause).key == rule.key)
     return replace(rule, cause=next(moved, rule.cause))
-
-
-def _refuted(rule: Rule, evidence: Evidence) -> bool:
-    """Whether a rule has stopped working, or the effect goes on without it."""
-    tally = Tally()
-    for region in rule.regions:
-        candidate = {
-            each.variable: Cut(each.low, each.high) if isinstance(each, Interval) else Cut(each.value, each.value)
-            for each in (rule.cause, *region.conditions)
-        }
-        tally += evidence.tally(evidence.activations(candidate))
-    failing = tally.trials >= REFUTING_TRIALS and tally.rate < SUFFICIENTLY_RELIABLE * rule.reliability
-    return failing or tally.successes < int(LEAST_SHARE * len(evidence.successes))
 
 
 def _is_rare(evidence: Evidence) -> bool:

@@ -38,7 +38,7 @@ class Steering:
         self.columns = np.array([variables.column[name] for name in self.names], dtype=np.intp)
         self.sides = list(dict.fromkeys(cause for _, cause, _, _ in drives))
         self.motors = {side.variable for side in self.sides}
-        self.rules = {(self.sides.index(cause), effect.variable): rule for rule, cause, effect, _ in drives}
+        self.rules = [rule for rule, _, _, _ in drives]
         self.gains = np.zeros((len(self.names), len(self.sides)))
         self.low, self.high = np.full(len(self.names), -np.inf), np.full(len(self.names), np.inf)
         self._onsets = np.zeros(len(self.sides))

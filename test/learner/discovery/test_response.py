@@ -5,9 +5,9 @@ from qual_agent import Agent
 
 
 def babbled(speed_of, delay=0, noise=0.0):
-    """An agent after 1,200 steps on a rail whose ends stop it."""
+    """An agent after 2,500 steps on a rail whose ends stop it."""
     agent, random, places = Agent({"u": (-10, 10)}, ["x"]), np.random.default_rng(0), [1.0] * (delay + 1)
-    for _ in range(1_200):
+    for _ in range(2_500):
         command = agent.step({"x": places[-1 - delay] + random.normal(0, noise)})["u"]
         places.append(float(np.clip(places[-1] + speed_of(command), -1, 1)))
     return agent
