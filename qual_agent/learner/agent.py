@@ -21,8 +21,9 @@ from qual_agent.learner.knowledge.records import Hints
 from qual_agent.learner.knowledge.rules import Rule, Skill
 from qual_agent.learner.profiles import PROFILES, Profile
 from qual_agent.learner.qualitative.arrays import Floats
-from qual_agent.learner.qualitative.events import Event, latest_events
+from qual_agent.learner.qualitative.events import EVENT_STEPS, Event, latest_events
 from qual_agent.learner.qualitative.goals import parse_goal
+from qual_agent.learner.qualitative.history import History
 from qual_agent.learner.qualitative.landmarks import Landmark
 from qual_agent.learner.qualitative.variables import Command, Motor, Observation, Variables
 
@@ -74,6 +75,7 @@ class Agent:
         self._random: np.random.Generator = np.random.default_rng(self.seed)
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
         self._hints: Hints = Hints()
+        self._latest = History(variables, EVENT_STEPS)
 
     @property
     def keep(self) -> str:
@@ -106,6 +108,7 @@ class Agent:
         """The world was changed from outside: no event spans this moment."""
         self._practice = None
         self._search.memory.interrupt()
+        self._latest.interrupt()
 
     def attempt(self, goal: str, max_steps: int = DEFAULT_MAX_STEPS) -> Attempt:
         """Begin to pursue a goal with what is known now. The next `step` implies `interrupt`."""
@@ -134,7 +137,7 @@ class Agent:
     @property
     def events(self) -> list[Event]:
         """The qualitative values that variables took on in the latest step."""
-        return list(latest_events(self._search.memory.trace(), self.knowledge.senses, self.knowledge.space))
+        return list(latest_events(self._latest.trace(), self.knowledge.senses, self.knowledge.space))
 
     def save(self, path: PathLike) -> None:
         """Write the whole agent as JSON. An earlier file is replaced in one step, or not at all."""
@@ -161,9 +164,9 @@ class Agent:
         return agent
 
     def _remember(self, readings: Floats, command: Floats) -> None:
-        self._search.memory.observe(readings)
-        self._search.memory.answer(command)
+        self._latest.observe(readings)
+        self._latest.answer(command)
         self.steps += 1
-        if review := self._search.advance(self.knowledge, self.steps):
+        if self._search.remember(readings, command) and (review := self._search.advance(self.knowledge, self.steps)):
             self.discoveries += news(self.knowledge, review.known, self.steps)
             self.knowledge, self._hints = review.known, review.hints

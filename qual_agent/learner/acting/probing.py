@@ -10,8 +10,8 @@ from qual_agent.learner.acting.backchain import Aim, Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.exploring import roam, until_startled
 from qual_agent.learner.acting.keeping import entered, favour
-from qual_agent.learner.acting.plans import DEPTH, Plan, margins
 from qual_agent.learner.acting.motion import with_motors
+from qual_agent.learner.acting.plans import DEPTH, Plan, margins
 from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.reach import Option, missing
 from qual_agent.learner.knowledge.places import Box

@@ -16,7 +16,7 @@ from qual_agent.learner.qualitative.conditions import Change, Value
 MOST_REGIONS = 4
 STRAY_ONSETS = 0.15  # share of an effect's onsets that may lie deeper in a site than its region does
 PROMPT = 3  # steps; a change that is detected within so many is taken to show at once
-LAG_EVIDENCE = 1.0  # nats by which a longer lag must be better
+LAG_MARGIN = 0.12  # by which a longer lag must be better: habit makes what came earlier look like a cause too
 CREEPING = 1 / 3  # of full speed; slower, a step adds nothing to the one before
 APPROACHING = 0.05  # of full speed, above which a variable was on its way somewhere
 
@@ -121,6 +121,6 @@ def _choose_lag(inquiry: Inquiry) -> Sliced[None]:
     for lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
         evidence.lag = lag
         gains.append((yield from inquiry.search(evidence, evidence.successes).promise(list(inquiry.settable))))
-        if gains[-1] < max(gains) - 3 * LAG_EVIDENCE:
+        if gains[-1] < (1 - LAG_MARGIN) * max(gains):
             break
-    evidence.lag = int(np.argmax(np.array(gains) > max(gains) - LAG_EVIDENCE))
+    evidence.lag = int(np.argmax(np.array(gains) >= (1 - LAG_MARGIN) * max(gains)))

@@ -176,6 +176,8 @@ class ContextSearch:
             return self._explains_activations(candidate, {name: better[name]})
         if before.rate < RELIABLE:
             return kept >= KEEPS * had or after.rate > before.rate + min(IMPROVEMENT, before.rate / 3)
+        if after.rate > before.rate + 2 * IMPROVEMENT:
+            return True
         return kept >= KEEPS * had and (after.rate > before.rate or name in self.evidence.trace.variables.continuous)
 
     def _explains_activations(self, candidate: Candidate, condition: Candidate) -> bool:

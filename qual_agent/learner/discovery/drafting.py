@@ -110,7 +110,8 @@ def _bound(
         # Where the agent can simply stay within a bound, a lack of failures beyond it proves nothing.
         idle &= bool(room < AT_THE_END or draft.side or name not in known.steering.index)
         reach = np.abs(hits - motor.rest).min() / 2 if motor else 2 * np.ptp(hits) / max(len(hits) - 1, 1)
-        gap = min(beyond[int(odds) :].min(initial=np.inf), max(reach, 2 * blur))
+        stride = known.steering.speeds[known.steering.index[name]] if name in known.steering.index else 0.0
+        gap = min(beyond[int(odds) :].min(initial=np.inf), max(reach, 2 * blur, stride))
     if idle:
         return None
     return _shared(proposer.landmark(edge, float(edge + sign * max(gap, blur / 4))), name, hits, blur, known, proposer)

@@ -15,30 +15,30 @@ from qual_agent.learner.qualitative.arrays import Indices
 from qual_agent.learner.qualitative.conditions import Change, Interval, Value
 
 ENOUGH = 0.25  # share of the onsets that places must explain, for the motors not to be tried as causes
+WELL_FOUNDED = 8  # successes with which new rules replace old ones, however many those had
+BETTER = 0.03  # the share by which new rules for a nominal value must explain more than the old
 REFUTING_TRIALS = 4  # of a rule that has stopped working, after which it is dropped
 
 
 @dataclass(frozen=True)
 class Findings:
     known: Knowledge  # with the effect's rules revised
-    unexplained: Indices  # the steps of the onsets that no new rule accounts for
+    unexplained: Indices  # the steps of the onsets that no rule accounts for
 
 
 def revise(evidence: Evidence, known: Knowledge, proposer: LandmarkProposer) -> Sliced[Findings]:
     others = replace(known, rules=tuple(rule for rule in known.rules if rule.effect != evidence.effect))
-    new: list[Rule] = []
-    unexplained = evidence.successes
-    if len(unexplained) >= LEAST_AT_A_SITE:
-        # New rules reuse the landmarks that they are shown, so hiding the old rules' own is what lets those move.
-        inquiry = Inquiry(evidence, others if proposer.revises else known, proposer)
+    # New rules reuse the landmarks that they are shown, so hiding the old rules' own is what lets those move.
+    inquiry = Inquiry(evidence, others if proposer.revises else known, proposer)
+    rules: list[Rule] = []
+    if len(evidence.successes) >= LEAST_AT_A_SITE:
         drafts, drawn_from = yield from _drafts(inquiry)
-        new = yield from to_rules(drafts, drawn_from, inquiry.known, proposer)
-        unexplained = inquiry.unexplained(drafts)
-    # A rule that has merely not been put to the test for a while is still true.
-    sound = [rule for rule in known.rules_for(evidence.effect) if not _refuted(rule, evidence)]
-    if not new or (any(map(known.has_site, sound)) and not any(map(known.has_site, new))):
-        new = sound
-    return Findings(replace(known, rules=(*others.rules, *new)), unexplained)
+        rules = yield from to_rules(drafts, drawn_from, inquiry.known, proposer)
+    sound = [rule for rule in known.rules_for(evidence.effect) if not _refuted(rule, inquiry)]
+    yield
+    if sound and not _supersedes(rules, sound, inquiry):
+        rules = [_recounted(rule, inquiry) for rule in sound]
+    return Findings(replace(known, rules=(*others.rules, *rules)), inquiry.unexplained(_as_drafts(rules, evidence)))
 
 
 def _drafts(inquiry: Inquiry) -> Sliced[tuple[list[Draft], Evidence]]:
@@ -55,14 +55,45 @@ def _drafts(inquiry: Inquiry) -> Sliced[tuple[list[Draft], Evidence]]:
     return (by_motor, sustained) if better else (drafts, evidence)
 
 
-def _refuted(rule: Rule, evidence: Evidence) -> bool:
+def _supersedes(new: list[Rule], old: list[Rule], inquiry: Inquiry) -> bool:
+    """Practice avoids what a rule rules out, so evidence for its conditions fades. That alone must not undo it."""
+    had, has = (sum(rule.tally.successes for rule in rules) for rules in (old, new))
+    if not new or any(map(inquiry.known.has_site, old)) > any(map(inquiry.known.has_site, new)):
+        return False
+    if isinstance(inquiry.evidence.effect, Change):
+        return has >= min(WELL_FOUNDED, had / 2)
+    before, after = (inquiry.worth(_as_drafts(rules, inquiry.evidence)) for rules in (old, new))
+    return after > (1 + BETTER) * before
+
+
+def _refuted(rule: Rule, inquiry: Inquiry) -> bool:
     """Whether a rule has stopped working, or the effect goes on without it."""
-    tally = Tally()
-    for region in rule.regions:
-        candidate = {
-            each.variable: Cut(each.low, each.high) if isinstance(each, Interval) else Cut(each.value, each.value)
-            for each in (rule.cause, *region.conditions)
-        }
-        tally += evidence.tally(evidence.activations(candidate))
+    tally = sum(_tallies(rule, inquiry), Tally())
     failing = tally.trials >= REFUTING_TRIALS and tally.rate < SUFFICIENTLY_RELIABLE * rule.reliability
-    return failing or tally.successes < int(LEAST_SHARE * len(evidence.successes))
+    return failing or tally.successes < int(LEAST_SHARE * len(inquiry.evidence.successes))
+
+
+def _recounted(rule: Rule, inquiry: Inquiry) -> Rule:
+    """A region keeps its old count while memory holds too few trials for a new one."""
+    regions = (
+        replace(region, tally=tally) if tally.trials >= min(region.tally.trials, WELL_FOUNDED) else region
+        for region, tally in zip(rule.regions, _tallies(rule, inquiry), strict=True)
+    )
+    return replace(rule, regions=tuple(regions))
+
+
+def _tallies(rule: Rule, inquiry: Inquiry) -> list[Tally]:
+    evidence = inquiry.evidence
+    return [evidence.tally(draft.activations(evidence, inquiry.known)) for draft in _as_drafts([rule], evidence)]
+
+
+def _as_drafts(rules: list[Rule], evidence: Evidence) -> list[Draft]:
+    drafts = []
+    for rule in rules:
+        for region in rule.regions:
+            candidate = {
+                each.variable: Cut(each.low, each.high) if isinstance(each, Interval) else Cut(each.value, each.value)
+                for each in (rule.cause, *region.conditions)
+            }
+            drafts.append(Draft(candidate, rule.cause.variable, evidence.within(candidate, evidence.successes)))
+    return drafts

@@ -41,14 +41,16 @@ class Evidence:
         self._recovering = np.zeros(len(trace), dtype=bool)
         if isinstance(effect, Change) and len(onsets):
             self.sizes = sizes_of(effect, trace, senses)
-            onsets = clear_onsets(onsets[~any_between(self.holding, onsets, -QUIET, -1)], self.sizes, effect, trace, senses)
+            onsets = clear_onsets(
+                onsets[~any_between(self.holding, onsets, -QUIET, -1)], self.sizes, effect, trace, senses
+            )
         self.successes: Indices = onsets[-LATEST_ONSETS:]
         self.start = int(self.successes[0]) if len(onsets) > LATEST_ONSETS else 0
         failing = could_begin & self.absent
         if isinstance(effect, Value):
             # A switch that has just flipped does not flip again merely because it is still being worked.
             # Where that is most of what there is to see, the value simply does not last, and it all counts.
-            lately = (np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0)
+            lately = np.convolve(values != earlier(values, 1), np.ones(RECOVERY))[: len(trace)] > 0
             if 2 * np.sum(lately & failing) < np.sum(failing):
                 self._recovering = lately & (trace.ages >= RECOVERY)
                 failing &= ~self._recovering

@@ -23,6 +23,7 @@ INDEPENDENT = 0.45  # least singular value of gains, each scaled to 1, for varia
 IN_STEP, OUT_OF_STEP = 0.7, 0.025  # for this share of the time, a follower's speed is off by less than this share
 LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
 LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
+ESTABLISHED, BENEFIT = 16, 1.5  # pushes after which each test of a steered variable is so many times looser
 BLOCKED = 0.75  # share of pushes that must stall beyond a limit, or behind a gate
 
 
@@ -63,7 +64,8 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         contrary = strong & (speed * expected < -MOVED * expected**2)
         free = (moved | ~strong) & ~np.isnan(speed)
         error, total = np.sum((speed - expected)[free] ** 2), np.sum(speed[free] ** 2)
-        if contrary.sum() <= MOST_CONTRARY * strong.sum() and error < (1 - LEAST_EXPLAINED) * total:
+        benefit = _benefit_of_doubt(name, known)
+        if contrary.sum() <= benefit * MOST_CONTRARY * strong.sum() and error < benefit * (1 - LEAST_EXPLAINED) * total:
             explained[name] = error / total
             for sign in (1, -1):
                 pushes[Change(name, sign)] = Pushes(strong, moved).within(sign * expected > 0)
@@ -77,7 +79,7 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         both = [(Change(name, sign), pushes[Change(name, sign)]) for sign in (1, -1)]
         found = [rule for change, each in both for rule in _rules(trace, fit, change, each, limits, known)]
         tally = sum((rule.tally for rule in found), Tally())
-        if tally.trials >= LEAST_PUSHES and tally.rate >= SUFFICIENTLY_RELIABLE:
+        if tally.trials >= LEAST_PUSHES and tally.rate * _benefit_of_doubt(name, known) >= SUFFICIENTLY_RELIABLE:
             rules += found
         yield
     steered = {rule.effect.variable for rule in rules} | set(trace.variables.nominal)
@@ -89,6 +91,12 @@ def untested(rule: Rule, trace: Trace) -> bool:
     pushing = rule.cause.holds(trace.series(rule.cause.variable)) & ~np.isnan(trace.series(rule.effect.variable))
     lasting = pushing & earlier(pushing, 1) & earlier(pushing, 2)
     return rule.trials >= LEAST_PUSHES and Pushes(lasting, lasting).tally().trials < 2 * LEAST_PUSHES
+
+
+def _benefit_of_doubt(name: str, known: Knowledge) -> float:
+    """Every skill rests on the steered variables, so it takes more to lose an established one than to gain it."""
+    pushes = sum(rule.trials for rule in known.steering.rules if rule.effect.variable == name)
+    return BENEFIT if pushes >= ESTABLISHED else 1.0
 
 
 def _in_step(names: list[str], fit: Fit, known: Knowledge) -> Sliced[list[str]]:
@@ -113,14 +121,14 @@ def _follows(name: str, leaders: list[str], lag: int, fit: Fit, known: Knowledge
     scales = np.array([np.abs(fit.gains[each]).max() for each in names])
     speeds = np.array([*(earlier(fit.speeds[each], lag) for each in leaders), fit.speeds[name]]).T / scales
     speeds = speeds[np.abs(speeds).max(axis=1) > STRONG]
-    fitted = np.ones(len(speeds), dtype=bool)
+    fitted, benefit = np.ones(len(speeds), dtype=bool), _benefit_of_doubt(name, known)
     for _ in range(3):
         mix = np.linalg.lstsq(speeds[fitted, :-1], speeds[fitted, -1], rcond=None)[0]
         errors = np.abs(speeds[:, -1] - speeds[:, :-1] @ mix)
-        error = np.quantile(errors, IN_STEP) if len(errors) else 0.0
+        error = np.quantile(errors, IN_STEP / benefit) if len(errors) else 0.0
         fitted = errors <= error
     noises = np.array([known.senses.continuous[each].noise for each in names]) / scales * np.append(mix, 1)
-    return bool(error < OUT_OF_STEP + 1.2 * np.sqrt(2) / SPAN * np.linalg.norm(noises))
+    return bool(error < benefit * (OUT_OF_STEP + np.sqrt(3) / SPAN * np.linalg.norm(noises)))
 
 
 def _limit(trace: Trace, change: Change, pushes: Pushes, known: Knowledge) -> Interval | None:

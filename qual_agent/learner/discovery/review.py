@@ -10,13 +10,13 @@ from qual_agent.learner.discovery.effect_rules import revise
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.leads import find_gaps, find_leads
 from qual_agent.learner.discovery.motor_rules import find_motor_rules, untested
-from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
+from qual_agent.learner.discovery.proposers import LandmarkProposer
 from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.records import Hints, Lead
-from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Rule, Tally
-from qual_agent.learner.qualitative.conditions import Change, Effect, Interval
+from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.qualitative.conditions import Change, Effect
 from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares, with_stillness
 

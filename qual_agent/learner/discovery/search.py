@@ -8,6 +8,7 @@ from qual_agent.learner.discovery.sarsa import learn_from
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.records import Episode, Record
+from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.history import MAX_GAP, History
 from qual_agent.learner.qualitative.senses import ChangeDetector
 from qual_agent.learner.qualitative.variables import Variables
@@ -18,6 +19,7 @@ FIRST_REVIEW = 150  # the step at which there is enough to look at
 REVIEW_EVERY = 0.1  # of the steps so far, since beliefs settle as evidence grows
 LONGEST_WAIT = 600  # steps between the starts of two reviews, which bounds how late a change is noticed
 SLICES_A_STEP = 2
+IDLE = 300  # steps at rest, in a row, that are remembered
 
 
 @dataclass
@@ -36,6 +38,18 @@ class Search:
         self.premises: Knowledge | None = None  # what the review under way started from
         self._detector, self._proposer = detector, proposer
         self._review: Sliced[Review] | None = None
+
+    def remember(self, readings: Floats, command: Floats) -> bool:
+        """Add a step to memory, unless the robot has long been at rest: idle hours must not crowd out what it did."""
+        variables = self.memory.variables
+        if (command == variables.rest).all():
+            commands = self.memory.trace().last(IDLE).rows[:, len(variables.sensed) :]
+            if len(commands) == IDLE and (commands == variables.rest).all():
+                self.memory.interrupt()
+                return False
+        self.memory.observe(readings)
+        self.memory.answer(command)
+        return True
 
     def advance(self, known: Knowledge, step: int) -> Review | None:
         """Do one step's share of the search. A finished review is returned, with the tries counted meanwhile."""

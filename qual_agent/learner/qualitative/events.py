@@ -10,6 +10,8 @@ from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
 from qual_agent.learner.qualitative.senses import MAX_SPAN, Senses
 
+EVENT_STEPS = MAX_SPAN + 2  # of history, to tell the directions of change in the last two
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -28,7 +30,7 @@ Event = Condition | Arrival
 def latest_events(trace: Trace, senses: Senses, space: Callable[[str], QuantitySpace]) -> Iterator[Event]:
     if len(trace) < 2 or trace.ages[-1] == 0:
         return
-    trace = trace.last(MAX_SPAN + 2)
+
     for name, before, now in zip(trace.variables.names, *trace.rows[-2:].tolist(), strict=True):
         if np.isnan(before + now):
             continue
