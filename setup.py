@@ -32,7 +32,7 @@ setup(
         "pyyaml>=6",
         "rich>=13",
         "scipy>=1.11",
-        "typer>=0.9",
+        "typer>=0.16",
         "xacro",
     ],
     extras_require={

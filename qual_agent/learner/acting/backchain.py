@@ -81,6 +81,8 @@ class Backchainer:
                 self._failures[option.region] += 1
                 if not tries_left:
                     raise
+            if isinstance(effect, Value) and self._failures[option.region] > 1:
+                yield from until(aim.finished, self._change_circumstances(effect))
 
     def invoke(self, option: Option, aim: Aim) -> Steps:
         """One whole try of a rule."""
@@ -136,6 +138,16 @@ class Backchainer:
                 self.actor.note(Try(rule.key, worked))
         if not worked:
             raise StuckError(f'"{" and ".join(map(str, changes))}" did not follow the motors')
+
+    def _change_circumstances(self, effect: Value) -> Steps:
+        """A rule that keeps failing may have a need that nobody has noticed, so bring about something else first."""
+        with self._pursuing(effect), suppress(StuckError):
+            others = [rule.effect for rule in self.body.known.rules if rule.effect.variable != effect.variable]
+            values = [each for each in others if isinstance(each, Value) and not self.body.holds(each)]
+            if values := [each for each in values if not missing(each, self.body, self._path)]:
+                other = min(values, key=lambda each: self._failures[each] + self.actor.random.random())
+                self._failures[other] += 1
+                yield from self.achieve([other])
 
     def _set_up(self, plan: Plan, effect: Effect, key: str) -> Steps:
         """Get into place. Some effects need their cause to begin, so one that already holds is first undone."""

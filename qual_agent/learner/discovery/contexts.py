@@ -22,6 +22,8 @@ IMPROVEMENT = 0.05  # in reliability, that is sufficient
 MAGNITUDE_EVIDENCE, NOMINAL_EVIDENCE = 5.0, 3.0
 OUTSIDER_EVIDENCE = 7.0  # over whole activations, for a variable that the agent cannot influence
 ALIKE_EVIDENCE, NARROW = 2.0, 0.7  # nats, and the largest share of the time, for a range that all successes lie in
+WIDE_GAP = 0.2  # of a variable's range
+LEAST_BAND = 0.1  # of a motor's range; a narrower band is more likely a habit of practice than a fact
 KEEPS = 0.85  # share of the successes that a cut must hold to count as losing none
 RARE = 0.4  # of the time, at most, that a variable may spend at a landmark suggested by an event
 MOST_CONDITIONS = 6
@@ -69,6 +71,8 @@ class ContextSearch:
 
         Practice goes straight to where a rule works, and so brings few failures to learn such bounds from.
         """
+        for name in names:
+            candidate = self._one_cluster(candidate, name)
         successes, background = self.evidence.within(candidate, self.successes), thinned(self.evidence.failures)
         for name in (name for name in names if name not in candidate):
             values = self.evidence.series(name)
@@ -133,12 +137,26 @@ class ContextSearch:
     def tally(self, candidate: Candidate) -> Tally:
         return self.evidence.tally(self.evidence.activations(candidate))
 
+    def _one_cluster(self, candidate: Candidate, name: str) -> Candidate:
+        """Successes on either side of a wide, empty stretch are two regions. This keeps the one that has more."""
+        values = self.evidence.series(name)[self.evidence.within(candidate, self.successes)]
+        values, sense = np.sort(values[~np.isnan(values)]), self.evidence.senses.continuous[name]
+        gaps = np.diff(values) / (sense.high - sense.low)
+        if len(values) <= LEAST_ONSETS or gaps.max() < max(WIDE_GAP, (np.log(len(values)) + 1) / len(values)):
+            return candidate
+        cluster = max(np.split(values, [int(gaps.argmax()) + 1]), key=len)
+        cut = self._widened(name, Cut(float(cluster[0]), float(cluster[-1])))
+        return {**candidate, name: cut} if len(cluster) >= LEAST_ONSETS else candidate
+
     def _propose(self, name: str, successes: Indices, failures: Indices) -> Cut | None:
         cut = self.evidence.propose(self.proposer, name, successes, failures)
         if cut and name in self.evidence.trace.variables.motors:
             # More of a command seldom undoes what less of it did, so a second landmark needs evidence of its own.
             failures = thinned(failures)
-            cuts = {cut: -MAGNITUDE_EVIDENCE, Cut(cut.low, np.inf): 0.0, Cut(-np.inf, cut.high): 0.0}
+            motor = self.evidence.trace.variables.motors[name]
+            cuts = {Cut(cut.low, np.inf): 0.0, Cut(-np.inf, cut.high): 0.0}
+            if cut.high - cut.low > LEAST_BAND * (motor.high - motor.low):
+                cuts[cut] = -2 * MAGNITUDE_EVIDENCE
             return max(cuts, key=lambda each: cuts[each] + self.evidence.gain({name: each}, successes, failures))
         return cut and self._widened(name, cut)
 
