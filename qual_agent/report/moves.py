@@ -44,7 +44,7 @@ class Moves:
     def hazards(self) -> list[Bounds]:
         """The places on the map that have side effects."""
         steering = self._known.steering
-        boxes = (box for box, _ in hazards(body_in(self._state, self._known)))
+        boxes = (hazard.box for hazard in hazards(body_in(self._state, self._known)))
         return [
             [(float(box.low[steering.index[name]]), float(box.high[steering.index[name]])) for name in self._names]
             for box in boxes

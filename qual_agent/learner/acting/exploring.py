@@ -60,7 +60,7 @@ def gauge(actor: Actor) -> Steps:
         edge, end = (side.low, motor.high) if side.below is None else (side.high, motor.low)
         trial[index] = edge + random.uniform(*GAUGED) * (end - edge)
         there = here + steps * steering.velocity(trial)
-        clear = not any(box.widened(margin).contains(there) for box, margin in hazards(body))
+        clear = not any(box.widened(margin).contains(there) for box, margin, _ in hazards(body))
         if clear and body.steps_between(there, steering.within_limits(there)) == 0:
             command = trial
     yield from until_startled(body, (command.copy() for _ in range(steps)))

@@ -6,21 +6,22 @@ import numpy as np
 
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.plans import Plan, margins
-from qual_agent.learner.acting.routes import Router
+from qual_agent.learner.acting.routes import Hazard, Router
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.qualitative.arrays import Floats
-from qual_agent.learner.qualitative.conditions import Value
+from qual_agent.learner.qualitative.conditions import Change, Value
 
 GAIN = 0.7  # of the remaining distance that one step tries to cover; below 1, so that a misjudged speed still settles
 PROGRESS = 0.2  # steps of travel that count as getting nearer
 MOST_DETOURS = 2
+HARMS = {Change: 1.0, Value: 0.03}  # where one or the other cannot be avoided, a value is the easier to put back
 MOST_SIDEWAYS = 0.4  # of full speed, spent on staying centred while entering a region
 
 
-def hazards(body: Body, except_at: Floats | None = None) -> list[tuple[Box, Floats]]:
-    """The places where passing through would now have a side effect, each with the margin to keep from it."""
+def hazards(body: Body, except_at: Floats | None = None) -> list[Hazard]:
+    """The places where passing through would now have a side effect."""
     return [
-        (hotspot.box, margins(hotspot.box, body))
+        Hazard(hotspot.box, margins(hotspot.box, body), max(HARMS[type(effect)] for effect in hotspot.effects))
         for hotspot in body.known.hotspots
         if all(map(body.holds, hotspot.given))
         and not all(isinstance(effect, Value) and body.holds(effect) for effect in hotspot.effects)
@@ -29,7 +30,7 @@ def hazards(body: Body, except_at: Floats | None = None) -> list[tuple[Box, Floa
     ]
 
 
-def travel(body: Body, goal: Callable[[], Floats], avoiding: list[tuple[Box, Floats]], pace: float = 1.0) -> Steps:
+def travel(body: Body, goal: Callable[[], Floats], avoiding: list[Hazard], pace: float = 1.0) -> Steps:
     """Head for a goal, which may move, until no way gets any nearer. A waypoint that proves blocked is given up."""
     steering = body.known.steering
     router = Router(steering, avoiding)

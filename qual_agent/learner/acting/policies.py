@@ -10,6 +10,7 @@ import numpy as np
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.motion import hazards, travel
 from qual_agent.learner.acting.plans import Plan, margins
+from qual_agent.learner.acting.routes import Hazard
 from qual_agent.learner.knowledge.records import Episode, Record
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Condition
@@ -45,7 +46,7 @@ class PlannedRoutes:
     def reach(self, actor: Actor, plan: Plan, rule: str) -> Steps:
         body = actor.body
         avoiding = hazards(body, except_at=None if plan.entry else plan.middle(body))
-        avoiding += [(plan.keep_out, margins(plan.keep_out, body))] if plan.keep_out else []
+        avoiding += [Hazard(plan.keep_out, margins(plan.keep_out, body))] if plan.keep_out else []
         yield from until(lambda: plan.ready(body), travel(body, lambda: plan.start(body), avoiding))
         if not (plan.ready(body) or _in_line(body, plan)):
             names = " and ".join(body.known.steering.names[axis] for axis in plan.box.axes)

@@ -5,6 +5,7 @@ The motor rules say how to move between any two places, so no route has to be le
 
 from collections.abc import Collection, Sequence
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,16 +22,23 @@ MOST_HAZARDS = 4  # the nearest to the way that are steered around
 MOST_AXES = 3  # of one hazard, that its corners are taken over
 
 
-class Router:
-    """Finds the next waypoint among hazards, each a box with a margin to keep from it."""
+class Hazard(NamedTuple):
+    box: Box
+    margin: Floats  # to keep from it
+    harm: float = 1.0  # a factor on its prices
 
-    def __init__(self, steering: Steering, hazards: Sequence[tuple[Box, Floats]]):
+
+class Router:
+    """Finds the next waypoint among hazards."""
+
+    def __init__(self, steering: Steering, hazards: Sequence[Hazard]):
         self._steering = steering
         self._hazards = list(hazards)
-        axes = self._axes = sorted({axis for box, _ in hazards for axis in box.axes})
+        self._harms = np.array([hazard.harm for hazard in hazards])
+        axes = self._axes = sorted({axis for hazard in hazards for axis in hazard.box.axes})
         shape = (len(hazards), len(SHELLS), len(axes))
-        self._lows = np.reshape([box.low[axes] - np.outer(SHELLS, margin[axes]) for box, margin in hazards], shape)
-        self._highs = np.reshape([box.high[axes] + np.outer(SHELLS, margin[axes]) for box, margin in hazards], shape)
+        self._lows = np.reshape([box.low[axes] - np.outer(SHELLS, margin[axes]) for box, margin, _ in hazards], shape)
+        self._highs = np.reshape([box.high[axes] + np.outer(SHELLS, margin[axes]) for box, margin, _ in hazards], shape)
 
     def waypoint(self, start: Floats, goal: Floats, blocked: Collection[object]) -> tuple[object, Floats, float]:
         """The next place to head for, after a label for it and before the price of the whole route, in steps.
@@ -61,7 +69,7 @@ class Router:
 
     def _ways_round(self, index: int, start: Floats, goal: Floats) -> list[tuple[object, Floats]]:
         """The corners of a hazard's margin, and the ways straight out of it from either end of the route."""
-        box, margin = self._hazards[index]
+        box, margin, _ = self._hazards[index]
         wide, axes = box.widened(margin), box.axes[:MOST_AXES]
         sides = [[bound[axis] for bound in (wide.low, wide.high) if np.isfinite(bound[axis])] for axis in axes]
         corners = goal + (np.array(list(product(*sides))) - goal[list(axes)]) @ self._steering.followers(axes).T
@@ -86,4 +94,4 @@ class Router:
         enters = np.minimum(to_low, to_high).max(axis=-1, initial=0.0)
         leaves = np.maximum(to_low, to_high).min(axis=-1, initial=1.0)
         exposure: Floats = (np.maximum(leaves - enters, 0.0) * (self._lows < self._highs).all(axis=-1)) @ PRICES
-        return exposure
+        return exposure * self._harms

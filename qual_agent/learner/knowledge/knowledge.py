@@ -7,7 +7,7 @@ from qual_agent.learner.knowledge.places import Hotspot, find_hotspots
 from qual_agent.learner.knowledge.records import Try
 from qual_agent.learner.knowledge.rules import TRIES_KEPT, Rule, Skill, Tally
 from qual_agent.learner.knowledge.steering import Steering
-from qual_agent.learner.qualitative.conditions import Condition
+from qual_agent.learner.qualitative.conditions import Change, Condition
 from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
 from qual_agent.learner.qualitative.senses import Senses
 from qual_agent.learner.qualitative.variables import Variables
@@ -56,8 +56,8 @@ class Knowledge:
         return [rule for rule in self.rules if rule.effect == effect]
 
     def follows_motion(self, rule: Rule) -> bool:
-        """Whether a rule's cause is a motor that steers, so that moving about is all that it takes."""
-        return rule.cause.variable in self.steering.motors
+        """Whether a rule is about a change that comes of a motor that steers, so that moving about exercises it."""
+        return rule.cause.variable in self.steering.motors and isinstance(rule.effect, Change)
 
     def has_site(self, rule: Rule) -> bool:
         """Whether a rule's cause cannot be steered, but is known to occur at a place."""

@@ -66,7 +66,7 @@ def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[st
             if not box.axes or any(condition.variable in motors for condition in conditions):
                 continue
             given = frozenset(condition for condition in conditions if isinstance(condition, Value))
-            key = box.axes if region.entry else len(found)
+            key = (box.axes, type(rule.effect)) if region.entry else len(found)
             known = found.get(key, Hotspot(box, frozenset(), given))
             found[key] = Hotspot(box.hull(known.box), known.effects | {rule.effect}, known.given & given)
     return list(found.values())
