@@ -43,6 +43,9 @@ def _from_side(inquiry: Inquiry, search: ContextSearch, side: Interval) -> Slice
     if len(inquiry.magnitudes) > MANY and not search.depends_on(candidate, name):
         return None
     candidate = yield from inquiry.complete(search, candidate, {name})
+    # A nominal effect that goes with gentle pushes only is a matter of where they were made, not of the motor.
+    if not candidate[name].low <= motor.end(1 if side.below is None else -1) <= candidate[name].high:
+        return None
     successes = evidence.within(candidate, evidence.successes)
     draft = Draft(candidate, name, successes, side=side if direction else None, searched=len(candidate))
     return draft if inquiry.believes(draft, evidence, first=False) and search.depends_on(candidate, name) else None

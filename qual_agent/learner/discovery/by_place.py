@@ -73,7 +73,8 @@ def _anywhere(inquiry: Inquiry, search: ContextSearch, suggested: Candidate) -> 
     searched, fixed = len(candidate), set(suggested)
     if not suggested:
         candidate = _sharpest(inquiry, search.enclose(candidate, inquiry.known.steering.names))
-        fixed = candidate.keys() & inquiry.known.steering.index
+        candidate |= _previous_value(inquiry, inquiry.evidence.within(candidate, search.successes))
+        fixed = candidate.keys() & {*inquiry.known.steering.names, inquiry.evidence.effect.variable}
     candidate = yield from inquiry.complete(search, candidate, fixed)
     successes = inquiry.evidence.within(candidate, search.successes)
     cause = next(iter(suggested), None) or _last_to_hold(inquiry, candidate, successes)
@@ -91,6 +92,13 @@ def _sharpest(inquiry: Inquiry, candidate: Candidate) -> Candidate:
 
     steered = sorted((name for name in candidate if name in steering.index), key=width)
     return without(candidate, *(set(steered) - set(steering.independent(steered))))
+
+
+def _previous_value(inquiry: Inquiry, successes: Indices) -> Candidate:
+    """The value from which a variable that has several always came to this one, if there is such a value."""
+    name = inquiry.evidence.effect.variable
+    before = np.unique(inquiry.evidence.series(name)[successes]) if name in inquiry.influenced else ()
+    return {name: Cut(float(before[0]), float(before[0]))} if len(before) == 1 else {}
 
 
 def _last_to_hold(inquiry: Inquiry, candidate: Candidate, successes: Indices) -> str | None:
