@@ -15,7 +15,7 @@ from qual_agent.errors import FileError, GoalError, InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
 from qual_agent.learner.acting.body import RECALL
 from qual_agent.learner.discovery.news import Discovery
-from qual_agent.learner.discovery.search import LONGEST_REVIEW, SLICES_A_STEP, Progress, Search
+from qual_agent.learner.discovery.search import LONGEST_REVIEW, Progress, Search
 from qual_agent.learner.knowledge.knowledge import ActionValues, Knowledge
 from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Drive, Region, Rule, Tally
@@ -211,7 +211,7 @@ class Learning(_Part):
         except (ValueError, TypeError, KeyError, OverflowError) as error:
             raise InputError(f"its random numbers cannot be read ({error})") from error
         search.progress = self.progress
-        if self.premises and 0 < self.progress.slices < SLICES_A_STEP * min(LONGEST_REVIEW, len(trace)):
+        if self.premises and 0 < self.progress.steps < min(LONGEST_REVIEW, len(trace)):
             search.resume(self.premises.to_knowledge(known.variables))
         leads = (Lead(_effect(lead.effect, known), lead.values, lead.spreads, lead.sightings) for lead in self.leads)
         return Hints(tuple(leads), self.gaps)

@@ -21,6 +21,7 @@ from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares, with_stillness
 
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
+SETTLING = 400  # steps in which the motor rules are revised at every review
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
 SHRUNK = 0.3  # of a variable's known range; if memory holds less, it has been idle, and is not measured again
@@ -33,14 +34,15 @@ class Review:
 
 
 def review(
-    trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: LandmarkProposer, turn: int
+    trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: LandmarkProposer, turn: int, thorough: bool
 ) -> Sliced[Review]:
-    """`turn` counts the reviews, so that effects can take turns."""
+    """`turn` counts the reviews, so that effects can take turns. Unless `thorough`, only rare effects are searched."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
-    known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
+    if thorough or len(trace) < SETTLING:
+        known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
     leads: list[Lead] = []
-    for effect in (yield from _agenda(trace, known, turn)):
+    for effect in (yield from _agenda(trace, known, turn, thorough)):
         evidence = Evidence(trace, known.senses, effect)
         yield
         findings = yield from revise(evidence, known, proposer)
@@ -77,7 +79,7 @@ def _revise_motor_rules(trace: Trace, known: Knowledge, detector: ChangeDetector
     return replace(known, senses=senses, rules=rules)
 
 
-def _agenda(trace: Trace, known: Knowledge, turn: int) -> Sliced[list[Effect]]:
+def _agenda(trace: Trace, known: Knowledge, turn: int, thorough: bool) -> Sliced[list[Effect]]:
     """The effects to search in this review: those that are rare or have rules, and a few of the common ones."""
     changes = [Change(n, sign) for n in known.senses.continuous if n not in known.steering.index for sign in (1, -1)]
     values = [known.senses.value(name, value) for name, shares in known.senses.shares.items() for value in shares]
@@ -86,9 +88,9 @@ def _agenda(trace: Trace, known: Knowledge, turn: int) -> Sliced[list[Effect]]:
     effects: list[Effect] = [*changes, *values]
     for count, effect in enumerate(effects):
         evidence = Evidence(trace, known.senses, effect)
-        if known.rules_for(effect) or (len(evidence.successes) and _is_rare(evidence)):
+        if (thorough and known.rules_for(effect)) or (len(evidence.successes) and _is_rare(evidence)):
             rare.append(effect)
-        elif len(evidence.successes):
+        elif thorough and len(evidence.successes):
             common.append(effect)
         if count % 2:
             yield

@@ -16,9 +16,11 @@ from qual_agent.learner.qualitative.variables import Variables
 MEMORY = 6_000  # steps that a review looks back over
 LONGEST_REVIEW = 2_000  # steps kept beyond those, so that a saved review can be replayed on the same rows
 FIRST_REVIEW = 150  # the step at which there is enough to look at
-REVIEW_EVERY = 0.1  # of the steps so far, since beliefs settle as evidence grows
+YOUTH = 1_500  # steps in which each new find changes what is worth trying, so that reviews follow each other closely
+YOUNG_WAIT, THOROUGH_EVERY = 10, 8  # steps between their starts then, and which of them look at everything
+REVIEW_EVERY = 0.1  # of the steps so far, after that, since beliefs settle as evidence grows
 LONGEST_WAIT = 600  # steps between the starts of two reviews, which bounds how late a change is noticed
-SLICES_A_STEP = 2
+YOUNG_SLICES, SLICES = 6, 2  # in a step; they are shorter while there is less to remember
 IDLE = 300  # steps at rest, in a row, that are remembered
 
 
@@ -28,7 +30,11 @@ class Progress:
 
     turn: int = 0
     due: int = FIRST_REVIEW
-    slices: int = 0  # of the review under way
+    steps: int = 0  # spent on the review under way
+
+    @property
+    def slices_a_step(self) -> int:
+        return YOUNG_SLICES if self.due <= YOUTH else SLICES
 
 
 class Search:
@@ -56,31 +62,32 @@ class Search:
         if self._review is None:
             if step < self.progress.due:
                 return None
-            self.progress.due = step + min(int(REVIEW_EVERY * step), LONGEST_WAIT)
+            self.progress.due = step + (YOUNG_WAIT if step < YOUTH else min(int(REVIEW_EVERY * step), LONGEST_WAIT))
             self._begin(known, 0)
         assert self._review is not None
         try:
-            for _ in range(SLICES_A_STEP):
+            for _ in range(self.progress.slices_a_step):
                 next(self._review)
-                self.progress.slices += 1
         except StopIteration as finished:
             self._review, self.premises = None, None
             self.progress = Progress(self.progress.turn + 1, self.progress.due)
             return Review(_with_experience(finished.value.known, known), finished.value.hints)
+        self.progress.steps += 1
         return None
 
     def resume(self, premises: Knowledge) -> None:
         """Take up a review that was saved part-way, by doing its slices again."""
-        self._begin(premises, self.progress.slices // SLICES_A_STEP - 1)
+        self._begin(premises, self.progress.steps - 1)
         assert self._review is not None
-        for _ in range(self.progress.slices):
+        for _ in range(self.progress.steps * self.progress.slices_a_step):
             next(self._review, None)
 
     def _begin(self, premises: Knowledge, steps_ago: int) -> None:
         # The newest rows are left out, since a gap in them may yet be bridged.
         trace = self.memory.trace(without_last=steps_ago + MAX_GAP + 1).last(MEMORY)
         self.premises = premises
-        self._review = review(trace, premises, self._detector, self._proposer, self.progress.turn)
+        thorough = self.progress.due > YOUTH or self.progress.turn % THOROUGH_EVERY == 0
+        self._review = review(trace, premises, self._detector, self._proposer, self.progress.turn, thorough)
 
 
 def learn(record: Record, known: Knowledge) -> Knowledge:
