@@ -28,6 +28,7 @@ SLIGHT = 0.02  # a factor for what is worth doing only now and then
 FEW_SIGHTINGS = 5  # of an effect that has no rule, beyond which its leads fade
 RESTORE = 100.0  # the weight of making true again what is to be kept
 CONFUSED = 15.0  # the weight of babbling while the motors do not do what their rules say
+ONE_SIDED = 8.0  # the weight of babbling while some motor is known to steer one way only
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
@@ -64,6 +65,9 @@ class MostToLearn:
         actor, known = backchainer.actor, backchainer.body.known
         # Babbling is blind, so it all but stops once there is something to keep and a known way to disturb it.
         yield BABBLE * (SLIGHT if actor.keep and known.hotspots else 1), partial(babble, actor, BABBLING)
+        motors = [known.variables.motors[name] for name in known.steering.motors]
+        if len(known.steering.sides) < sum((motor.low < motor.rest) + (motor.rest < motor.high) for motor in motors):
+            yield ONE_SIDED, partial(babble, actor, BABBLING)
         if steps >= FIRST_GAUGING and known.steering.names:
             yield GAUGE, partial(gauge, actor)
             if not actor.body.obeys():

@@ -15,7 +15,7 @@ from qual_agent.learner.qualitative.arrays import Floats
 HOLDS = (3, 12)  # steps that a babbled command lasts; longer ones mostly push against the end of travel
 QUICK_HOLDS = (2, 8)  # for the motors that babble while the others steer
 RESTING = 0.2  # chance that a babbling motor rests
-OVERSHOOT = 0.4  # of the range seen so far, by which a roam may aim beyond it where no limit is known
+OVERSHOOT = 0.9  # of the range seen so far, by which a roam may aim beyond it where no limit is known
 FILLING = 0.5  # chance that a roam heads for a gap in what has been visited
 GAUGING, GAUGED = 8, (-0.25, 0.55)  # steps, and the levels tried: shares of the way from a landmark to full command
 DOUBTING = 0.3  # chance that a roam ignores the known limits, which is how a wrong one is found out

@@ -51,6 +51,11 @@ class Fit:
     speeds: dict[str, Floats]  # of each variable that seems to follow the motors, at each step
     gains: dict[str, Floats]  # of the same variables, for each side
 
+    def holds_lately(self, name: str, steps: int) -> bool:
+        """Whether a variable has, in the latest steps, moved with its gains more than against them."""
+        speeds, expected = self.speeds[name][-steps:], self.gains[name] @ self.felt[:, -steps:]
+        return bool(np.nansum(speeds * expected) >= 0)
+
 
 def fit_response(trace: Trace, max_delay: int) -> Sliced[Fit]:
     motors = trace.variables.motors

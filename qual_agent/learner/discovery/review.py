@@ -21,7 +21,7 @@ from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares, with_stillness
 
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
-SETTLING = 400  # steps in which the motor rules are revised at every review
+SETTLING = 400  # steps that suffice for a first fit of the motors; until then, every review revises it
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
 SHRUNK = 0.3  # of a variable's known range; if memory holds less, it has been idle, and is not measured again
@@ -70,6 +70,13 @@ def _measure(trace: Trace, senses: Senses, detector: ChangeDetector) -> Sliced[S
 def _revise_motor_rules(trace: Trace, known: Knowledge, detector: ChangeDetector) -> Sliced[Knowledge]:
     fit = yield from fit_response(trace, detector.max_delay)
     found = yield from find_motor_rules(trace, fit, known)
+    found = [rule for rule in found if fit.holds_lately(rule.effect.variable, SETTLING)]
+    if len(trace) > 2 * SETTLING and _motors(found) < len(trace.variables.motors):
+        # A motor that has just changed fits neither its old ways nor its new ones, until the old are left out.
+        latest = trace.last(SETTLING)
+        latest_fit = yield from fit_response(latest, detector.max_delay)
+        latest_found = yield from find_motor_rules(latest, latest_fit, known)
+        fit, found = (latest_fit, latest_found) if _motors(latest_found) > _motors(found) else (fit, found)
     keys = {rule.key for rule in found}
     idle = [rule for rule in known.rules if rule.drive and rule.key not in keys and untested(rule, trace)]
     steered = {rule.effect.variable for rule in (*found, *idle)}
@@ -77,6 +84,10 @@ def _revise_motor_rules(trace: Trace, known: Knowledge, detector: ChangeDetector
     senses = replace(known.senses, delay=fit.response.delay, inertia=fit.response.inertia) if found else known.senses
     rules = (*found, *(_with_dead_band(rule, known, found) for rule in (*idle, *others)))
     return replace(known, senses=senses, rules=rules)
+
+
+def _motors(rules: list[Rule]) -> int:
+    return len({rule.cause.variable for rule in rules})
 
 
 def _agenda(trace: Trace, known: Knowledge, turn: int, thorough: bool) -> Sliced[list[Effect]]:

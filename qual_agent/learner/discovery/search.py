@@ -18,6 +18,7 @@ LONGEST_REVIEW = 2_000  # steps kept beyond those, so that a saved review can be
 FIRST_REVIEW = 150  # the step at which there is enough to look at
 YOUTH = 1_500  # steps in which each new find changes what is worth trying, so that reviews follow each other closely
 YOUNG_WAIT, THOROUGH_EVERY = 10, 8  # steps between their starts then, and which of them look at everything
+KEEN_WAIT = 20  # steps from the end of a review to the next, while something seen is still unexplained
 REVIEW_EVERY = 0.1  # of the steps so far, after that, since beliefs settle as evidence grows
 LONGEST_WAIT = 600  # steps between the starts of two reviews, which bounds how late a change is noticed
 YOUNG_SLICES, SLICES = 6, 2  # in a step; they are shorter while there is less to remember
@@ -70,7 +71,10 @@ class Search:
                 next(self._review)
         except StopIteration as finished:
             self._review, self.premises = None, None
-            self.progress = Progress(self.progress.turn + 1, self.progress.due)
+            # While an effect has been seen and has no rule, the next few sightings are worth looking at soon.
+            ruleless = (not finished.value.known.rules_for(lead.effect) for lead in finished.value.hints.leads)
+            soon = step + KEEN_WAIT if step < MEMORY and any(ruleless) else self.progress.due
+            self.progress = Progress(self.progress.turn + 1, min(self.progress.due, soon))
             return Review(_with_experience(finished.value.known, known), finished.value.hints)
         self.progress.steps += 1
         return None

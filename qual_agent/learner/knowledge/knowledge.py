@@ -56,8 +56,12 @@ class Knowledge:
         return [rule for rule in self.rules if rule.effect == effect]
 
     def follows_motion(self, rule: Rule) -> bool:
-        """Whether a rule is about a change that comes of a motor that steers, so that moving about exercises it."""
-        return rule.cause.variable in self.steering.motors and isinstance(rule.effect, Change)
+        """Whether a rule is about an everyday change that comes of a motor, so that moving about exercises it."""
+        if not (isinstance(rule.effect, Change) and rule.cause.variable in self.variables.motors):
+            return False
+        return (
+            rule.cause.variable in self.steering.motors or not self.senses.continuous[rule.effect.variable].mostly_still
+        )
 
     def has_site(self, rule: Rule) -> bool:
         """Whether a rule's cause cannot be steered, but is known to occur at a place."""
