@@ -75,7 +75,7 @@ class Agent:
         self._random: np.random.Generator = np.random.default_rng(self.seed)
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
         self._hints: Hints = Hints()
-        self._latest = History(variables, EVENT_STEPS)
+        self._latest: History = History(variables, EVENT_STEPS)
 
     @property
     def keep(self) -> str:

@@ -61,7 +61,9 @@ def test_practice_leaves_the_block_where_it_is_asked_to_keep_it(pusher, scene):
     pusher.keep = "-0.08 < b_x < 0.08 and 0.09 < b_y < 0.21"
     seen = list(islice(explore(pusher, scene(), seed=0), 1_500))
     assert np.ptp([each["b_x"] for each in seen]) > 0.02
-    assert np.mean([abs(each["b_x"]) < 0.08 and abs(each["b_y"] - 0.15) < 0.06 for each in seen]) > 0.8
+    beyond = [max(abs(each["b_x"]) - 0.08, abs(each["b_y"] - 0.15) - 0.06) for each in seen]
+    assert np.median(beyond) < 0
+    assert max(beyond) < 0.05
 
 
 def test_a_motor_that_does_not_rest_at_zero_is_learned_and_rests_where_it_should():

@@ -50,15 +50,15 @@ class MostToLearn:
     """Go where there is most to learn: to new or failing rules, to surprises, and to states seldom seen."""
 
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
-        choices = [*self._motor_work(backchainer, steps), *self._housekeeping(backchainer)]
-        if steps >= FIRST_BABBLING:
+        choices = list(self._motor_work(backchainer, steps))
+        if steps >= FIRST_BABBLING and not backchainer.body.known.senses.relearning:
             body = backchainer.body
             leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
             rules = [rule for rule in body.known.rules if not body.holds(rule.effect)]
             following = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in leads]
             testing = [(self._interest(rule, backchainer), partial(self._test, backchainer, rule)) for rule in rules]
             choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
-            choices += _sharing(LEADS, following) + _sharing(PRACTICE, testing)
+            choices += [*_sharing(LEADS, following), *_sharing(PRACTICE, testing), *self._housekeeping(backchainer)]
         return _draw(choices, backchainer.actor.random)
 
     def _motor_work(self, backchainer: Backchainer, steps: int) -> Iterator[Choice]:
@@ -68,7 +68,7 @@ class MostToLearn:
         motors = [known.variables.motors[name] for name in known.steering.motors]
         if len(known.steering.sides) < sum((motor.low < motor.rest) + (motor.rest < motor.high) for motor in motors):
             yield ONE_SIDED, partial(babble, actor, BABBLING)
-        if steps >= FIRST_GAUGING and known.steering.names:
+        if steps >= FIRST_GAUGING and known.steering.names and not known.senses.relearning:
             yield GAUGE, partial(gauge, actor)
             if not actor.body.obeys():
                 yield CONFUSED, partial(babble, actor, BABBLING)
@@ -161,7 +161,7 @@ def practise(backchainer: Backchainer, rule: Rule) -> Steps:
     """One whole try of a rule, just as a goal would use it."""
     with suppress(StuckError):
         if rule.drive and isinstance(rule.effect, Change):
-            yield from backchainer.steer([rule.effect])
+            yield from until_startled(backchainer.body, backchainer.steer([rule.effect]))
         elif ways := _ways(backchainer, rule):
             way = ways[backchainer.actor.random.integers(len(ways))]
             steps = backchainer.invoke(way, sustained(backchainer.body, rule.effect))

@@ -35,6 +35,8 @@ def roam(actor: Actor, careful: bool, gaps: Sequence[Gap]) -> Steps:
     if goal is None:
         # The farther of two, since a long way sweeps more new ground for each step spent turning.
         goal = max((_anywhere(actor) for _ in range(2)), key=lambda place: body.steps_between(here, place))
+    if careful and any(box.widened(margin).contains(goal) for box, margin, _ in hazards(body)):
+        return
     pace = random.uniform(0.7, 1.0)
     if not careful and random.random() < DOUBTING:
         route: Iterator[Floats] = (body.move(goal - here, pace) for _ in range(int(body.steps_between(here, goal)) + 3))

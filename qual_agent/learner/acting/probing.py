@@ -19,7 +19,7 @@ from qual_agent.learner.knowledge.records import Lead
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Effect, Value
 
-ELSEWHERE, WEAKER, SPARING = 0.3, 0.3, 0.5  # chances that a probe roams, presses less hard, or does without a need
+ELSEWHERE, WEAKER, SPARING = 0.5, 0.3, 0.5  # chances that a probe roams, presses less hard, or does without a need
 ROAMS = 3  # in one search for another place
 STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
 TRIED = 3  # effects seen from one side, with fewer of which it is still untried

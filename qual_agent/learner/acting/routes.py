@@ -94,4 +94,4 @@ class Router:
         enters = np.minimum(to_low, to_high).max(axis=-1, initial=0.0)
         leaves = np.maximum(to_low, to_high).min(axis=-1, initial=1.0)
         exposure: Floats = (np.maximum(leaves - enters, 0.0) * (self._lows < self._highs).all(axis=-1)) @ PRICES
-        return exposure * self._harms
+        return np.asarray(exposure * self._harms)

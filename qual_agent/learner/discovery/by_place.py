@@ -16,7 +16,7 @@ from qual_agent.learner.qualitative.conditions import Change, Value
 MOST_REGIONS = 4
 STRAY_ONSETS = 0.15  # share of an effect's onsets that may lie deeper in a site than its region does
 PROMPT = 3  # steps; a change that is detected within so many is taken to show at once
-LAG_MARGIN = 0.12  # by which a longer lag must be better: habit makes what came earlier look like a cause too
+LAG_MARGIN = 0.08  # by which a longer lag must be better: habit makes what came earlier look like a cause too
 CREEPING = 1 / 3  # of full speed; slower, a step adds nothing to the one before
 APPROACHING = 0.05  # of full speed, above which a variable was on its way somewhere
 
@@ -97,8 +97,8 @@ def _sharpest(inquiry: Inquiry, candidate: Candidate) -> Candidate:
 def _previous_value(inquiry: Inquiry, successes: Indices) -> Candidate:
     """The value from which a variable that has several always came to this one, if there is such a value."""
     name = inquiry.evidence.effect.variable
-    before = np.unique(inquiry.evidence.series(name)[successes]) if name in inquiry.influenced else ()
-    return {name: Cut(float(before[0]), float(before[0]))} if len(before) == 1 else {}
+    before = np.unique(inquiry.evidence.series(name)[successes]).tolist()
+    return {name: Cut(before[0], before[0])} if name in inquiry.influenced and len(before) == 1 else {}
 
 
 def _last_to_hold(inquiry: Inquiry, candidate: Candidate, successes: Indices) -> str | None:
@@ -129,6 +129,6 @@ def _choose_lag(inquiry: Inquiry) -> Sliced[None]:
     for lag in range((SOON if isinstance(evidence.effect, Value) else evidence.span // 2) + 1):
         evidence.lag = lag
         gains.append((yield from inquiry.search(evidence, evidence.successes).promise(list(inquiry.settable))))
-        if gains[-1] < (1 - LAG_MARGIN) * max(gains):
+        if gains[-1] < (1 - 2 * LAG_MARGIN) * max(gains):
             break
     evidence.lag = int(np.argmax(np.array(gains) >= (1 - LAG_MARGIN) * max(gains)))

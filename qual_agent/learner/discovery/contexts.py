@@ -56,15 +56,20 @@ class ContextSearch:
         return candidate
 
     def promise(self, names: Sequence[str]) -> Sliced[float]:
-        """The gain of a few greedy cuts, with no question of whether they are significant."""
+        """The gain of a few greedy cuts, less what each would cost, with no question of reliability."""
         successes, failures = self.successes, thinned(self.evidence.failures)
         candidate: Candidate = {}
-        for _ in range(min(3, len(names))):
+        for _ in range(MOST_CONDITIONS - 1):
             hits, misses = self.evidence.within(candidate, successes), self.evidence.within(candidate, failures)
-            cuts = [{name: cut} for name in names if (cut := self._propose(name, hits, misses))]
-            candidate |= max(cuts, key=lambda cut: self.evidence.gain(cut, hits, misses), default={})
+            cuts = [
+                {name: cut} for name in names if name not in candidate and (cut := self._propose(name, hits, misses))
+            ]
+            best = max(cuts, key=lambda cut: self.evidence.gain(cut, hits, misses), default={})
             yield
-        return self.evidence.gain(candidate, successes, failures)
+            if self.evidence.gain(best, hits, misses) < NOMINAL_EVIDENCE:
+                break
+            candidate |= best
+        return self.evidence.gain(candidate, successes, failures) - len(candidate)
 
     def enclose(self, candidate: Candidate, names: Sequence[str]) -> Candidate:
         """Bound those of these magnitudes that were alike in all the successes, if that is unlikely to be chance.

@@ -31,7 +31,7 @@ def find_leads(evidence: Evidence, unexplained: Indices, known: Knowledge) -> li
     for step in unexplained[-LEADS_AN_EFFECT:]:
         names = (*steering.names, *known.variables.nominal, *known.variables.motors)
         seen = {name: value for name in names if not np.isnan(value := float(evidence.series(name)[step]))}
-        leads.append(Lead(effect, seen, spreads, len(evidence.successes)))
+        leads.append(Lead(effect, seen, spreads, len(unexplained)))
     return leads
 
 

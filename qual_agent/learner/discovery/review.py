@@ -22,6 +22,7 @@ from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nomina
 
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
 SETTLING = 400  # steps that suffice for a first fit of the motors; until then, every review revises it
+RELEARNING = 15  # reviews, which is about 900 steps
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
 SHRUNK = 0.3  # of a variable's known range; if memory holds less, it has been idle, and is not measured again
@@ -39,8 +40,11 @@ def review(
     """`turn` counts the reviews, so that effects can take turns. Unless `thorough`, only rare effects are searched."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
-    if thorough or len(trace) < SETTLING:
+    if thorough or len(trace) < SETTLING or known.senses.relearning:
         known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
+    if known.senses.relearning:
+        # The other rules are probably still true, and would be spoiled by a search that cannot steer.
+        return Review(known, Hints())
     leads: list[Lead] = []
     for effect in (yield from _agenda(trace, known, turn, thorough)):
         evidence = Evidence(trace, known.senses, effect)
@@ -82,6 +86,9 @@ def _revise_motor_rules(trace: Trace, known: Knowledge, detector: ChangeDetector
     steered = {rule.effect.variable for rule in (*found, *idle)}
     others = [rule for rule in known.rules if not rule.drive and rule.effect.variable not in steered]
     senses = replace(known.senses, delay=fit.response.delay, inertia=fit.response.inertia) if found else known.senses
+    had, has = _motors(known.steering.rules), _motors([*found, *idle])
+    left = RELEARNING if has < had and len(trace) > 2 * SETTLING else 0 if has > had else max(senses.relearning - 1, 0)
+    senses = replace(senses, relearning=left)
     rules = (*found, *(_with_dead_band(rule, known, found) for rule in (*idle, *others)))
     return replace(known, senses=senses, rules=rules)
 

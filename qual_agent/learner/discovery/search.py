@@ -73,7 +73,8 @@ class Search:
             self._review, self.premises = None, None
             # While an effect has been seen and has no rule, the next few sightings are worth looking at soon.
             ruleless = (not finished.value.known.rules_for(lead.effect) for lead in finished.value.hints.leads)
-            soon = step + KEEN_WAIT if step < MEMORY and any(ruleless) else self.progress.due
+            keen = (step < MEMORY and any(ruleless)) or finished.value.known.senses.relearning
+            soon = step + KEEN_WAIT if keen else self.progress.due
             self.progress = Progress(self.progress.turn + 1, min(self.progress.due, soon))
             return Review(_with_experience(finished.value.known, known), finished.value.hints)
         self.progress.steps += 1

@@ -29,7 +29,7 @@ class Lead:
     effect: Effect
     values: dict[str, float]
     spreads: dict[str, float]  # of each steerable variable at its sightings, as a share of its range
-    sightings: int
+    sightings: int  # that no rule explains
 
 
 @dataclass(frozen=True)

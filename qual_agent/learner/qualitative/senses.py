@@ -47,6 +47,7 @@ class Senses:
     shares: dict[str, dict[int, float]] = field(default_factory=dict)  # of the time, for each nominal value
     delay: int = 0  # steps that a command waits before it begins to act
     inertia: float = 0.0  # the share of a speed that is left one step later
+    relearning: int = 0  # reviews left in which to regain a motor that has stopped steering, before doing without it
 
     @property
     def latency(self) -> int:
