@@ -36,7 +36,7 @@ def test_it_learns_to_push_with_no_sense_of_contact():
 
 def test_it_chains_three_rules_one_of_which_works_in_two_separate_places():
     devices = [
-        Device("power", "latch", places=(((0.1, 0.25),), ((0.75, 0.9),)), press=("m1", 0.5)),
+        Device("power", "toggle", places=(((0.1, 0.25),), ((0.75, 0.9),)), press=("m1", 0.5)),
         Device("unlocked", "latch", places=(((0.4, 0.55),),), press=("m1", -0.5), needs="power"),
         Device("door", "latch", places=(((0.6, 0.7),),), needs="unlocked"),
     ]
@@ -48,6 +48,26 @@ def test_it_chains_three_rules_one_of_which_works_in_two_separate_places():
     attempt = agent.attempt("door is true")
     attempt.step(world.observe())
     assert [rule.effect.variable for rule in attempt.chain][:3] == ["door", "unlocked", "power"]
+
+
+def test_a_motor_that_works_only_once_something_is_unlocked_is_unlocked_first():
+    agent = Agent({"u": (-1, 1), "key": (0, 1), "w": (-1, 1)}, ["x", "door"], ["unlocked"], seed=1)
+
+    def after(state, command):
+        x, door = state["x"] + 0.04 * command["u"], state["door"] + 0.04 * command["w"] * state["unlocked"]
+        unlocked = state["unlocked"] or (0.2 < x < 0.3 and command["key"] > 0.5)
+        return {"x": min(max(x, 0), 1), "door": min(max(door, 0), 1), "unlocked": unlocked}
+
+    start = {"x": 0.0, "door": 0.0, "unlocked": False}
+    for _ in range(20):
+        state = start
+        agent.interrupt()
+        for _ in range(300):
+            state = after(state, agent.step(state))
+    attempt, state = agent.attempt("door > 0.5"), start
+    while attempt.status == "running":
+        state = after(state, attempt.step(state))
+    assert attempt.status == "succeeded"
 
 
 def test_a_context_takes_as_many_variables_as_the_evidence_asks_for():

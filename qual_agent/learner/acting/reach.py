@@ -13,7 +13,7 @@ from qual_agent.learner.knowledge.rules import Region, Rule, outcome
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, quoted
 
 NOT_SEEN = "is not seen"  # how a reason ends when looking might mend it
-DEEPEST_CHAIN = 8
+DEEPEST_CHAIN = 12  # links, of which the way to a place takes two
 UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal further outside it is out of reach
 MISJUDGED = 0.12  # of a distance
 WEAKER = 0.7  # of the best size of an effect, below which a region is a last resort
@@ -108,7 +108,7 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
     places = [c for c in (option.rule.cause, *option.region.conditions) if c.variable in steering.index]
     if unseen := [quoted(place.variable) for place in places if math.isnan(body.value(place.variable))]:
         return f"{unseen[0]} {NOT_SEEN}"
-    if reason := first_missing([*places, *filter(None, [plan.entry])], body):
+    if reason := first_missing([*places, *filter(None, [plan.entry])], body, path):
         return reason
     middle = plan.middle(body)
     # Gains are never exact, so a far place may seem to be beyond a limit when it is not.

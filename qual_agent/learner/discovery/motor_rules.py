@@ -166,11 +166,15 @@ def _rules(
     ends.sort(key=lambda end: _range(end[0].variable, fit, known))
     context: list[State] = [limit for limit, _ in ends[:1]]
     free = ends[0][1] if ends else np.ones(len(trace), dtype=bool)
+    known_gates = {each for rule in known.rules_for(change) for each in rule.regions[0].conditions}
     for name, shares in known.senses.shares.items():
         for value in shares if len(shares) > 1 else ():
-            holds = trace.series(name, 1) == value
-            if pushes.within(free & ~holds).blocked and pushes.within(free & ~holds).tally().trials > 2:
-                context.append(known.senses.value(name, value))
+            gate, holds = known.senses.value(name, value), trace.series(name, 1) == value
+            shut = pushes.within(free & ~holds)
+            # A gate that is known is seldom pushed against, so it stands until something moves behind it.
+            stands = gate in known_gates and not shut.tally().successes
+            if stands or (shut.blocked and shut.tally().trials > 2):
+                context.append(gate)
                 free = free & holds
     for side in _effective_sides(gains, fit):
         own = pushes.within(fit.felt[side] > STRONG)
