@@ -80,6 +80,9 @@ def test_perception_and_the_learner_work_from_two_computers(ros, tmp_path):
     for number, computer in enumerate((camera, brain), start=1):
         subprocess.run([*computer, "ip", "address", "add", f"192.0.2.{number}/24", "dev", "cable"], check=True)
         subprocess.run([*computer, "ip", "link", "set", "cable", "up"], check=True)
+    # A link takes up to a second to run, and a node that starts sooner never looks at it again.
+    states = [[*computer, "ip", "link", "show", "cable"] for computer in (camera, brain)]
+    ros.wait_for(lambda: all(b"state UP" in subprocess.check_output(state) for state in states), "the cable")
 
     file = tmp_path / "agent.json"
     for computer, node, *parameters in (
