@@ -7,7 +7,7 @@ from qual_agent.learner.discovery.review import Review, review
 from qual_agent.learner.discovery.sarsa import learn_from
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.records import Episode, Record
+from qual_agent.learner.knowledge.records import Episode, Record, Try
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.history import MAX_GAP, History
 from qual_agent.learner.qualitative.senses import ChangeDetector
@@ -97,7 +97,9 @@ class Search:
 
 def learn(record: Record, known: Knowledge) -> Knowledge:
     """Take in what acting was trying, and how it went."""
-    return learn_from(record, known) if isinstance(record, Episode) else known.after(record)
+    if isinstance(record, Episode):
+        return learn_from(record, known)
+    return known.after(record) if isinstance(record, Try) else known
 
 
 def _with_experience(reviewed: Knowledge, current: Knowledge) -> Knowledge:

@@ -14,6 +14,15 @@ class Try:
 
 
 @dataclass(frozen=True)
+class Run:
+    """A rule's policy has been followed until it arrived or gave up."""
+
+    rule: str
+    start: dict[str, float]  # what was seen as it began
+    arrived: bool
+
+
+@dataclass(frozen=True)
 class Episode:
     """The way to a rule's good region: each cell on it, and the primitive action taken there."""
 
@@ -48,4 +57,4 @@ class Hints:
     gaps: tuple[Gap, ...] = ()
 
 
-Record = Try | Episode
+Record = Try | Run | Episode
