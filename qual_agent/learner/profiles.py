@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from qual_agent.learner.acting.curiosity import MostToLearn, PracticeChooser, PublishedWeights
+from qual_agent.learner.acting.curiosity import MostToLearn, PracticeChooser
 from qual_agent.learner.acting.policies import PlannedRoutes, RegionPolicy, SarsaPolicy
+from qual_agent.learner.acting.weights import PublishedWeights
 from qual_agent.learner.discovery.proposers import LandmarkProposer, PublishedCuts, RevisedRanges
 from qual_agent.learner.qualitative.senses import ChangeDetector, FixedChange, MeasuredChange
 
