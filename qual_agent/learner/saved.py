@@ -17,7 +17,7 @@ from qual_agent.learner.acting.body import RECALL
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.discovery.search import LONGEST_REVIEW, Progress, Search
 from qual_agent.learner.knowledge.knowledge import ActionValues, Knowledge
-from qual_agent.learner.knowledge.records import Gap, Hints, Lead
+from qual_agent.learner.knowledge.records import Activation, Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Drive, Region, Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value
 from qual_agent.learner.qualitative.goals import parse_goal
@@ -51,6 +51,7 @@ class _Landmark(_Part):
     variable: str
     low: float
     high: float
+    kept: bool = False  # even while no rule uses it
 
 
 class _State(_Part):
@@ -135,12 +136,19 @@ class _Knowledge(_Part):
     landmarks: list[_Landmark]
     rules: list[_Rule]
     policies: dict[str, ActionValues]
+    activations: dict[str, tuple[Activation, ...]] = {}
     senses: Senses
 
     @classmethod
     def of(cls, known: Knowledge, **others: Any) -> Self:
         landmarks = [
-            _Landmark(name=f"{name}#{number}", variable=name, low=landmark.low, high=landmark.high)
+            _Landmark(
+                name=f"{name}#{number}",
+                variable=name,
+                low=landmark.low,
+                high=landmark.high,
+                kept=(name, landmark) in known.kept,
+            )
             for name in known.variables.names
             for number, landmark in enumerate(known.space(name).landmarks, 1)
         ]
@@ -148,7 +156,14 @@ class _Knowledge(_Part):
             (m.variable, Landmark(m.low, m.high)): m.name for m in landmarks
         }
         rules = [_Rule.of(rule, names) for rule in known.rules]
-        return cls(landmarks=landmarks, rules=rules, policies=known.policies, senses=known.senses, **others)
+        return cls(
+            landmarks=landmarks,
+            rules=rules,
+            policies=known.policies,
+            activations=known.activations,
+            senses=known.senses,
+            **others,
+        )
 
     def to_knowledge(self, variables: Variables) -> Knowledge:
         for name in (*self.senses.continuous, *self.senses.shares):
@@ -157,9 +172,11 @@ class _Knowledge(_Part):
             raise InputError(f"its senses need an inertia from 0 to below 1, and a delay from 0 to below {RECALL}")
         known = Knowledge(variables, self.senses)
         marks = {mark.name: (mark.variable, Landmark(*sorted((mark.low, mark.high)))) for mark in self.landmarks}
-        return Knowledge(
-            variables, self.senses, tuple(rule.to_rule(marks, known) for rule in self.rules), self.policies
-        )
+        rules = tuple(rule.to_rule(marks, known) for rule in self.rules)
+        kept = frozenset(marks[mark.name] for mark in self.landmarks if mark.kept)
+        if any(len(start) != len(variables.sensed) for each in self.activations.values() for start, _ in each):
+            raise InputError("each of its activations needs a reading of every variable")
+        return Knowledge(variables, self.senses, rules, self.policies, kept, self.activations)
 
 
 class _Lead(_Part):

@@ -14,7 +14,7 @@ from qual_agent.learner.acting.plans import DEPTH, Plan
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options, ways_to_cause
 from qual_agent.learner.knowledge.places import Box
-from qual_agent.learner.knowledge.records import Try
+from qual_agent.learner.knowledge.records import Readings, Try
 from qual_agent.learner.knowledge.rules import Rule
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition, Effect, Interval, Value
@@ -41,6 +41,7 @@ class Backchainer:
         self._path: tuple[Condition, ...] = ()
         self._held: dict[int, float] = {}  # motors whose effect would end if they were let go
         self._failures: Counter[object] = Counter()
+        self._starts: dict[str, Readings] = {}  # by rule key
 
     def holding(self, command: Floats) -> Floats:
         """A command, with the motors that must stay as they are."""
@@ -89,12 +90,17 @@ class Backchainer:
         rule = option.rule
         try:
             with self._pursuing(rule.effect, rule):
-                yield from until(aim.finished, self.carry_out(option.plan, rule.effect, aim, rule.key))
+                yield from until(aim.finished, self._policy.invoke(self, option, aim))
         except StuckError:
-            self.actor.note(Try(rule.key, False))
+            self.actor.note(Try(rule.key, False, self._starts.pop(rule.key, ())))
             raise
-        self.actor.note(Try(rule.key, True))
+        self.actor.note(Try(rule.key, True, self._starts.pop(rule.key, ())))
         self._keep_holding(option)
+
+    def activate(self, key: str) -> None:
+        """Note how things are as the plan for a rule's cause begins."""
+        values = map(self.body.value, self.body.known.variables.sensed)
+        self._starts[key] = tuple(None if np.isnan(value) else value for value in values)
 
     def carry_out(self, plan: Plan, effect: Effect, aim: Aim, key: str = "") -> Steps:
         """Meet a plan's needs, get into place, and keep up the cause for as long as the effect comes."""
@@ -103,6 +109,7 @@ class Backchainer:
             self._held.pop(body.known.variables.motor_index[name], None)
         yield from self.achieve([*plan.needs, *self._gates(plan.box.axes)])
         yield from self._provided(plan.needs, self._set_up(plan, effect, key))
+        self.activate(key)
         if plan.cause and not body.holds(plan.cause):
             yield from self.achieve([plan.cause])
         causing = enter(body, plan, aim.pace) if plan.entry else (hold(body, plan) for _ in repeat(None))

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.motion import hazards, travel
 from qual_agent.learner.acting.plans import Plan, margins
+from qual_agent.learner.acting.reach import Option
 from qual_agent.learner.acting.routes import Hazard
 from qual_agent.learner.knowledge.records import Episode, Record
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Condition
+
+if TYPE_CHECKING:
+    from qual_agent.learner.acting.backchain import Aim, Backchainer
 
 EXPLORATION = 0.25  # the paper's ε
 ACTIONS_AN_EPISODE = 20
@@ -38,6 +42,9 @@ class RegionPolicy(Protocol):
     def reach(self, actor: Actor, plan: Plan, rule: str) -> Steps:
         """Bring the steerable variables to where the plan's cause can be tried, or raise StuckError."""
 
+    def invoke(self, backchainer: "Backchainer", option: Option, aim: "Aim") -> Steps:
+        """Get to where a rule is reliable, and keep up its cause for as long as the effect comes."""
+
 
 @dataclass(frozen=True)
 class PlannedRoutes:
@@ -52,9 +59,12 @@ class PlannedRoutes:
             names = " and ".join(body.known.steering.names[axis] for axis in plan.box.axes)
             raise StuckError(f"the way to the right values of {names} is blocked")
 
+    def invoke(self, backchainer: "Backchainer", option: Option, aim: "Aim") -> Steps:
+        return backchainer.carry_out(option.plan, option.rule.effect, aim, option.rule.key)
+
 
 @dataclass(frozen=True)
-class SarsaPolicy:
+class SarsaPolicy(PlannedRoutes):
     """The paper's: a table of values over the cells of the context, with one qualitative value a motor as actions."""
 
     def reach(self, actor: Actor, plan: Plan, rule: str) -> Steps:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from qual_agent.learner.knowledge.places import Hotspot, find_hotspots
-from qual_agent.learner.knowledge.records import Try
+from qual_agent.learner.knowledge.records import Activation, Try
 from qual_agent.learner.knowledge.rules import TRIES_KEPT, Rule, Skill, Tally
 from qual_agent.learner.knowledge.steering import Steering
 from qual_agent.learner.qualitative.conditions import Change, Condition
@@ -12,6 +12,7 @@ from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
 from qual_agent.learner.qualitative.senses import Senses
 from qual_agent.learner.qualitative.variables import Variables
 
+ACTIVATIONS_KEPT = 200  # of each rule, as in the paper
 PROVEN = 4  # trials, with fewer of which a rule is listed among the last
 
 # For each cell of a context and each primitive action: its learned value, and how often it was taken.
@@ -20,12 +21,16 @@ ActionValues = dict[str, dict[str, tuple[float, int]]]
 
 @dataclass(frozen=True)
 class Knowledge:
-    """Rules, their policies and the senses. A landmark exists for as long as some rule uses it."""
+    """Rules, their policies and the senses. A landmark exists for as long as some rule uses it, or it is kept."""
 
     variables: Variables
     senses: Senses = field(default_factory=Senses)
     rules: tuple[Rule, ...] = ()
     policies: dict[str, ActionValues] = field(default_factory=dict)  # by rule key, where policies are learned
+    kept: frozenset[tuple[str, Landmark]] = frozenset()  # landmarks made for good, each after its variable
+    activations: dict[str, tuple[Activation, ...]] = field(
+        default_factory=dict
+    )  # by rule key, where wanted
 
     @cached_property
     def steering(self) -> Steering:
@@ -47,6 +52,8 @@ class Knowledge:
         for rule in self.rules:
             for interval in rule.intervals():
                 found.setdefault(interval.variable, set()).update(filter(None, (interval.above, interval.below)))
+        for name, landmark in self.kept:
+            found.setdefault(name, set()).add(landmark)
         return {name: QuantitySpace(tuple(sorted(marks, key=lambda m: (float(m), m)))) for name, marks in found.items()}
 
     def space(self, name: str) -> QuantitySpace:
@@ -89,4 +96,9 @@ class Knowledge:
             replace(rule, tries=(*rule.tries, attempt.worked)[-TRIES_KEPT:]) if rule.key == attempt.rule else rule
             for rule in self.rules
         )
-        return replace(self, rules=tuple(rules))
+        activations = dict(self.activations)
+        if attempt.start and attempt.rule in activations:
+            activations[attempt.rule] = (*activations[attempt.rule], (attempt.start, attempt.worked))[
+                -ACTIVATIONS_KEPT:
+            ]
+        return replace(self, rules=tuple(rules), activations=activations)

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from qual_agent.learner.qualitative.conditions import Effect
 
+Readings = tuple[float | None, ...]  # of the sensed variables, with None for what is not seen
+Activation = tuple[Readings, bool]  # the `start` of a try, and whether it worked
+
 
 @dataclass(frozen=True)
 class Try:
@@ -11,6 +14,7 @@ class Try:
 
     rule: str  # its key
     worked: bool
+    start: Readings = ()  # as the plan for its cause began, if it got that far
 
 
 @dataclass(frozen=True)
