@@ -1,5 +1,6 @@
 """The rules for one effect: found afresh from the evidence, and weighed against those that were held before."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from qual_agent.learner.discovery.by_motor import drafts_by_motor
@@ -24,6 +25,10 @@ REFUTING_TRIALS = 4  # of a rule that has stopped working, after which it is dro
 class Findings:
     known: Knowledge  # with the effect's rules revised
     unexplained: Indices  # the steps of the onsets that no rule accounts for
+
+
+# The part of a profile that revises one effect's rules, and makes the landmarks that they need.
+Proposer = Callable[[Evidence, Knowledge], Sliced[Findings]]
 
 
 def revise(evidence: Evidence, known: Knowledge, proposer: LandmarkProposer) -> Sliced[Findings]:

@@ -6,11 +6,10 @@ nothing but its arguments, so one that was cut short by a save can be taken up e
 
 from dataclasses import dataclass, replace
 
-from qual_agent.learner.discovery.effect_rules import revise
+from qual_agent.learner.discovery.effect_rules import Proposer
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.leads import find_gaps, find_leads
 from qual_agent.learner.discovery.motor_rules import find_motor_rules, untested
-from qual_agent.learner.discovery.proposers import LandmarkProposer
 from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
@@ -35,7 +34,7 @@ class Review:
 
 
 def review(
-    trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: LandmarkProposer, turn: int, thorough: bool
+    trace: Trace, known: Knowledge, detector: ChangeDetector, proposer: Proposer, turn: int, thorough: bool
 ) -> Sliced[Review]:
     """`turn` counts the reviews, so that effects can take turns. Unless `thorough`, only rare effects are searched."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
@@ -49,7 +48,7 @@ def review(
     for effect in (yield from _agenda(trace, known, turn, thorough)):
         evidence = Evidence(trace, known.senses, effect)
         yield
-        findings = yield from revise(evidence, known, proposer)
+        findings = yield from proposer(evidence, known)
         known = findings.known
         if _is_rare(evidence):
             leads += find_leads(evidence, findings.unexplained, known)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from qual_agent.learner.discovery.proposers import LandmarkProposer
+from qual_agent.learner.discovery.effect_rules import Proposer
 from qual_agent.learner.discovery.review import Review, review
 from qual_agent.learner.discovery.sarsa import learn_from
 from qual_agent.learner.discovery.slices import Sliced
@@ -39,7 +39,7 @@ class Progress:
 
 
 class Search:
-    def __init__(self, variables: Variables, detector: ChangeDetector, proposer: LandmarkProposer):
+    def __init__(self, variables: Variables, detector: ChangeDetector, proposer: Proposer):
         self.memory = History(variables, MEMORY + LONGEST_REVIEW)
         self.progress = Progress()
         self.premises: Knowledge | None = None  # what the review under way started from
@@ -103,8 +103,10 @@ def learn(record: Record, known: Knowledge) -> Knowledge:
 
 
 def _with_experience(reviewed: Knowledge, current: Knowledge) -> Knowledge:
-    """Tries and learned policies carry over to the revised rules."""
+    """Tries, activations and learned policies carry over to the revised rules."""
     tries = {rule.key: rule.tries for rule in current.rules}
     rules = tuple(replace(rule, tries=tries.get(rule.key, ())) for rule in reviewed.rules)
     keys = {rule.key for rule in rules}
-    return replace(reviewed, rules=rules, policies={k: values for k, values in current.policies.items() if k in keys})
+    policies = {key: values for key, values in current.policies.items() if key in keys}
+    activations = {key: current.activations.get(key, ()) for key in reviewed.activations if key in keys}
+    return replace(reviewed, rules=rules, policies=policies, activations=activations)
