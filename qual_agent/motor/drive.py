@@ -17,8 +17,9 @@ TICK_SECONDS = 0.02
 LONGEST_STEP_SECONDS = 0.1  # A late tick must not become a jump.
 # How far the hand may be from its plane and its workspace, in metres, before it takes a person to bring it back.
 MOST_OFF_COURSE = 0.03
-MOST_LEAD = 0.03  # How far a position set-point may run ahead of a hand that is slow or blocked, in metres.
+MOST_LEAD = 0.03  # How far the set-points may run ahead of a hand that is slow or blocked, in metres.
 MOST_SAG_METRES, MOST_SAG_RADIANS = 0.002, 0.06  # Of a sliding and of a revolute joint at rest.
+JUMP_SPEEDS = 2.0  # A joint that seems to go this many times faster than it is ever told to is not believed.
 LEVELLING_PER_SECOND = 4.0
 
 
@@ -33,7 +34,8 @@ class Drive:
         self.enabled = False
         self.stopped = False
         self.request = ""  # What a person has been asked to do before the arm goes on.
-        self.joints = JointReadings(settings.joints)
+        fastest = settings.max_speed if settings.tip is None else settings.max_joint_speed
+        self.joints = JointReadings(settings.joints, MOST_LEAD + JUMP_SPEEDS * fastest * STALE_SECONDS)
         self._guard = Guard(settings)
         self._gantry = Gantry(settings)
         self.arm: Arm | None = self._gantry if settings.tip is None else None
@@ -43,6 +45,8 @@ class Drive:
         self._updated: float | None = None  # None while at rest and silent.
         self._velocity = self._still = np.zeros(len(settings.motors))
         self._target: Vector | None = None
+        # Under velocities: where the joints last showed the hand moving, and how far it has been sent since.
+        self._moved_at = self._lead = np.zeros(len(settings.motors) + 1)
 
     @property
     def streams(self) -> bool:
@@ -76,6 +80,8 @@ class Drive:
             return f"no usable robot description has come on {self.settings.robot_description}"
         if stale := self.joints.older_than(STALE_SECONDS, now):
             return f"{self.settings.joint_states} has no fresh position for {', '.join(stale)}"
+        if 0 <= now - self.joints.jumped < STALE_SECONDS:
+            return f"the positions on {self.settings.joint_states} jump. Do two nodes publish them?"
         if self.settings.needs_camera and not 0 <= now - self._hand_seen < STALE_SECONDS:
             return "the camera is silent or frozen, or the hand is not seen"
         if (hand := self.hand(now)) is not None:
@@ -124,8 +130,12 @@ class Drive:
             return self._spread(self._velocity)
         velocity = self._steer(self.arm, command, hand, seconds)
         rates = (self.arm.move(self.joints.positions, velocity, TICK_SECONDS) - self.joints.positions) / TICK_SECONDS
-        if not rates.any():
-            self._velocity, velocity = self._still, 0 * velocity
+        # Only the joints tell where the workspace ends. If their readings have stuck, the arm must not run on.
+        if np.linalg.norm(hand - self._moved_at) > MOST_SAG_METRES:
+            self._moved_at, self._lead = hand, 0 * hand
+        if not rates.any() or _too_far_ahead(self._lead, velocity):
+            self._velocity, velocity, rates = self._still, 0 * velocity, 0 * rates
+        self._lead = self._lead + velocity * seconds
         return self._spread(velocity) if self.settings.output == "twist" else rates
 
     def _positions(self, command: Vector, hand: Vector | None, seconds: float) -> Vector:
@@ -136,8 +146,7 @@ class Drive:
             self._target = self.joints.positions.copy()
         aim = self.arm.hand(self._target)
         velocity = self._steer(self.arm, command, aim, seconds)
-        held_back = np.linalg.norm(aim - hand) > MOST_LEAD and (aim - hand) @ velocity > 0
-        moved = self._target if held_back else self.arm.move(self._target, velocity, seconds)
+        moved = self._target if _too_far_ahead(aim - hand, velocity) else self.arm.move(self._target, velocity, seconds)
         if moved is self._target:
             self._velocity = self._still
         self._target = moved
@@ -161,3 +170,7 @@ class Drive:
         setpoint = np.zeros(len(self.settings.joints or self.settings.motors))
         setpoint[self._gantry.axes] = values
         return setpoint
+
+
+def _too_far_ahead(lead: Vector, velocity: Vector) -> bool:
+    return bool(np.linalg.norm(lead) > MOST_LEAD and lead @ velocity > 0)

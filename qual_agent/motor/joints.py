@@ -13,21 +13,28 @@ SPEED_WINDOW_SECONDS = 0.04  # Messages come in bursts, so a shorter difference 
 class JointReadings:
     """The latest finite position of each joint, and when it came."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], longest_stride: float) -> None:
+        """A position that is more than `longest_stride` from the one before it is a jump."""
         self.names = list(names)
         self.positions = np.zeros(len(names))
         self.velocities = np.zeros(len(names))
-        self._times = np.full(len(names), -np.inf)
-        self._earlier: tuple[Vector, Vector] = (self.positions.copy(), self._times.copy())
+        self.jumped = -math.inf  # When any last did.
+        self._longest_stride = longest_stride
+        self._times, self._stamps = [-math.inf] * len(names), [0.0] * len(names)
+        self._earlier = [(0.0, -math.inf)] * len(names)
 
-    def update(self, positions: Mapping[str, float], now: float) -> None:
-        then_at, then = self._earlier
+    def update(self, positions: Mapping[str, float], now: float, stamp: float = 0.0) -> None:
+        """A position that comes again under the same stamp is no news. A stamp of zero is no stamp."""
         for index, name in enumerate(self.names):
-            if math.isfinite(position := positions.get(name, math.nan)):
-                self.positions[index], self._times[index] = position, now
-                if abs(now - then[index]) >= SPEED_WINDOW_SECONDS:
-                    self.velocities[index] = (position - then_at[index]) / (now - then[index])
-                    then_at[index], then[index] = position, now
+            stride = abs((position := positions.get(name, math.nan)) - self.positions[index])
+            if not math.isfinite(position) or (stamp and stamp == self._stamps[index] and not stride):
+                continue
+            if stride > self._longest_stride and self._times[index] > -math.inf:
+                self.jumped = now
+            self.positions[index], self._times[index], self._stamps[index] = position, now, stamp
+            then_at, then = self._earlier[index]
+            if abs(now - then) >= SPEED_WINDOW_SECONDS:
+                self.velocities[index], self._earlier[index] = (position - then_at) / (now - then), (position, now)
 
     def older_than(self, seconds: float, now: float) -> list[str]:
         return [name for name, time in zip(self.names, self._times, strict=True) if not 0 <= now - time < seconds]

@@ -38,10 +38,9 @@ class Arm:
                 self.drive.command(dict(zip(("u_x", "u_y"), command, strict=True)), self.now)
             if (setpoint := self.drive.update(self.now)) is not None:
                 sent.append(setpoint)
-                if self.settings.quantity == "velocity":
-                    self.joints = self.joints + setpoint * TICK_SECONDS
-                elif not self.blocked:
-                    self.joints = setpoint + self.sag
+                if not self.blocked:
+                    velocities = self.settings.quantity == "velocity"
+                    self.joints = self.joints + setpoint * TICK_SECONDS if velocities else setpoint + self.sag
         return np.array(sent)
 
 
@@ -95,12 +94,39 @@ def test_a_blocked_arm_is_not_wound_up():
     assert np.linalg.norm(target - arm.hand) < MOST_LEAD + 0.002
 
 
+def test_velocities_do_not_run_away_with_an_arm_whose_readings_have_stuck():
+    arm = Arm(output="twist")
+    arm.blocked = True
+    assert arm.run(5, 0, 500).sum(axis=0)[1] * TICK_SECONDS == pytest.approx(MOST_LEAD, abs=0.002)
+    assert arm.run(0.1, 0, -500)[-1, 1] < 0, "it can still back away"
+
+
+def test_joint_states_that_repeat_under_one_stamp_are_stale():
+    arm = Arm()
+    for now in np.arange(0, 0.24, TICK_SECONDS):
+        arm.drive.joints.update(toy_arm.START, now, stamp=7.0)
+    assert "no fresh position" in arm.drive.obstacle(now)
+    arm.drive.joints.update(toy_arm.START, now, stamp=7.1)
+    assert not arm.drive.obstacle(now)
+
+
+def test_a_second_publisher_of_joint_states_cannot_swing_the_arm_to_its_pose():
+    arm = Arm()
+    arm.run(0.1)
+    for turn in range(10):
+        arm.joints[4] = 0.9 * (1 - turn % 2)
+        assert len(arm.run(0.1, 500, 0)) == 0
+    assert "two nodes" in arm.drive.obstacle(arm.now)
+    assert len(arm.run(0.2, 500, 0))
+
+
 def test_after_other_software_has_moved_the_arm_it_goes_on_from_there():
     arm = Arm()
     arm.run(0.5, 500, 0)
     arm.drive.enabled = False
     assert len(arm.run(0.5)) == 1
     arm.joints = moved = arm.joints + np.array([0.03, 0, 0, 0, 0.5])
+    arm.run(0.5)
     arm.drive.enabled = True
     assert arm.run(0.02, 0, 0)[0] == pytest.approx(moved, abs=0.001)
 
