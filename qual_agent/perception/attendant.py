@@ -1,6 +1,7 @@
 """Noticing when a block needs a person, and when a person has moved one."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,9 +10,12 @@ from qual_agent.perception.settings import HAND, PerceptionSettings
 
 SETTLE_SECONDS = 2.0  # At rest for this long, a block has been let go of and the person's hand is away.
 OUT_OF_REACH_SECONDS = 1.0
+STRANDED_CROSSINGS = 10  # Of the whole reach by the hand. Practice that can use a block comes back to it far sooner.
 AFTER_TOUCH_SECONDS = 1.0  # A block may still be seen to move: it slides, and the camera is late.
 MOVED_RADII = 0.4  # Well above the tracker's error.
 NEAR_RADII = 1.0  # The hand may be touching from this far, for all that its outline and calibration tell.
+TRAIL_LENGTH = 1000  # Places of the hand, a few millimetres apart: more than it passes while a block is hidden.
+PUT_BACK = "Please put it back, clear of the arm."
 
 
 @dataclass
@@ -20,7 +24,7 @@ class _Block:
     within_reach: float
     moved: float
     place: Pose | None = None  # Where it was when it last moved.
-    touched: bool = False  # Whether the hand has been near since it was last seen.
+    neglected: float = 0.0  # How far the hand has gone since then.
 
 
 class Attendant:
@@ -30,39 +34,61 @@ class Attendant:
         self.request = ""
         self._settings, self._outlines = settings, outlines
         self._blocks: dict[str, _Block] = {}
-        self._touched = -math.inf
+        self._trail: deque[tuple[float, Pose]] = deque(maxlen=TRAIL_LENGTH)  # When the hand was last at each place.
+        self._touched = -math.inf  # When the hand may last have pushed a block, and by that block another.
 
     def watch(self, poses: Mapping[str, Pose | None], now: float) -> None:
         """Update `request` from one frame's poses, at a time in seconds."""
+        stride = self._follow_hand(poses[HAND], now)
+        troubles = []
         for name in self._settings.blocks:
             block = self._blocks.setdefault(name, _Block(now, now, now))
-            if (trouble := self._follow(name, block, poses[name], poses[HAND], now)) is not None:
-                self.request = trouble
+            block.neglected += stride
+            troubles.append(self._follow(name, block, poses[name], poses[HAND], now))
         settled = (block.within_reach == now and now - block.moved >= SETTLE_SECONDS for block in self._blocks.values())
-        if all(settled):
-            self.request = ""
+        self.request = next(filter(None, troubles), "" if all(settled) else self.request)
 
-    def _follow(self, name: str, block: _Block, pose: Pose | None, hand: Pose | None, now: float) -> str | None:
+    def _follow_hand(self, hand: Pose | None, now: float) -> float:
+        """Add to the hand's trail, and give the length that was added."""
+        if hand is None:
+            return 0.0
+        stride = _apart(hand, self._trail[-1][1]) if self._trail else 0.0
+        if self._trail and stride < MOVED_RADII * self._outlines[HAND].radius:
+            hand, stride = self._trail.pop()[1], 0.0
+        self._trail.append((now, hand))
+        return stride
+
+    def _follow(self, name: str, block: _Block, pose: Pose | None, hand: Pose | None, now: float) -> str:
         radius = self._outlines[name].radius
-        near = self._outlines[HAND].radius + (1 + NEAR_RADII) * radius
+        contact = self._outlines[HAND].radius + radius
+        near = contact + NEAR_RADII * radius
         if hand is None or any(_apart(hand, place) < near for place in (pose, block.place) if place is not None):
-            self._touched, block.touched = now, True
+            self._touched = now
         if pose is None:
             if self.request:
                 block.moved = now
             lost = now - block.seen > self._settings.patience
-            return f'The block "{name}" is out of sight. Please put it back, clear of the arm.' if lost else None
+            return f'The block "{name}" is out of sight. {PUT_BACK}' if lost else ""
 
         by_itself = False
         if block.place is None or _apart(pose, block.place) > MOVED_RADII * radius:
-            by_itself = block.place is not None and not block.touched and now - self._touched > AFTER_TOUCH_SECONDS
-            block.place, block.moved = pose, now
-        block.seen, block.touched = now, False
-        if self._settings.reach is None or self._settings.reach.holds(pose.x, pose.y):
+            since = block.seen - AFTER_TOUCH_SECONDS
+            # A push takes the hand along, in sight or not. So a block that turns up far from its trail was carried.
+            by_itself = block.place is not None and (
+                self._touched < since or (_apart(pose, block.place) > near and not self._came(pose, near, since))
+            )
+            block.place, block.moved, block.neglected = pose, now, 0.0
+        block.seen, reach = now, self._settings.reach
+        if reach is None or reach.holds(pose.x, pose.y):
             block.within_reach = now
         if now - block.within_reach > OUT_OF_REACH_SECONDS:
-            return f'The block "{name}" is out of reach. Please put it back, clear of the arm.'
-        return f'Someone is moving the block "{name}". Waiting until it is at rest.' if by_itself else None
+            return f'The block "{name}" is out of reach. {PUT_BACK}'
+        if reach and block.neglected > STRANDED_CROSSINGS * reach.across and not reach.holds(pose.x, pose.y, -contact):
+            return f'The block "{name}" is at the edge, where the hand cannot get behind it. {PUT_BACK}'
+        return f'Someone is moving the block "{name}". Waiting until it is at rest.' if by_itself else ""
+
+    def _came(self, place: Pose, near: float, since: float) -> bool:
+        return any(when >= since and _apart(hand, place) < near for when, hand in self._trail)
 
 
 def _apart(first: Pose, second: Pose) -> float:

@@ -27,11 +27,29 @@ def watch(request):
     return Watch(request.param)
 
 
-def test_a_block_hidden_during_a_push_is_the_arms_doing(watch):
+@pytest.mark.parametrize("way", [0.02, 0.15])
+def test_a_block_hidden_during_a_push_is_the_arms_doing(watch, way):
     assert not watch(3, Pose(0, 0))
-    assert not watch(5, None, hand=Pose(0.02, 0))
+    for x in np.arange(0, way, 0.01):
+        assert not watch(0.3, None, hand=Pose(x - 0.04, 0))
     assert not watch(2, None)
-    assert not watch(0.1, Pose(0.08, 0))
+    assert not watch(0.1, Pose(way, 0))
+
+
+@pytest.mark.parametrize("hidden_seconds", [0, 3])
+def test_a_block_that_is_taken_from_beside_the_hand_was_moved_by_a_person(watch, hidden_seconds):
+    beside = Pose(-0.04, 0)
+    watch(3, Pose(0, 0), beside)
+    watch(hidden_seconds, None, beside)
+    assert "Someone is moving" in watch(0.01, Pose(0.1, 0.1), beside)
+
+
+@pytest.mark.parametrize(("x", "stride", "asked"), [(0.19, 0.018, True), (0.1, 0.018, False), (0.19, 0, False)])
+def test_a_block_at_the_edge_is_asked_for_once_a_busy_hand_has_long_left_it_alone(watch, x, stride, asked):
+    requests = [watch(0.2, Pose(x, 0), Pose(-0.2, stride * abs(step % 20 - 10))) for step in range(250)]
+    assert not any(requests[:200])
+    assert ("at the edge" in watch(5, Pose(x, 0))) == asked
+    assert not watch(2.2, Pose(0, 0))
 
 
 @pytest.mark.parametrize(("gone", "seconds", "words"), [(None, 21, "out of sight"), (Pose(0.25, 0), 2, "out of reach")])
