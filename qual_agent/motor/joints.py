@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from qual_agent.motor.guard import Vector
-
 SPEED_WINDOW_SECONDS = 0.04  # Messages come in bursts, so a shorter difference would be mostly noise.
 
 
