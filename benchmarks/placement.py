@@ -1,4 +1,4 @@
-"""Bringing the block to rest in a 4 cm square, and whether `skills()` states the reliability that trials measure.
+"""Bringing the block to rest in a 4 cm square.
 
 ./run python benchmarks/placement.py             # MuJoCo, from the true state
 ./run python benchmarks/placement.py --gazebo    # Gazebo, through the camera
@@ -16,12 +16,11 @@ import numpy as np
 from qual_agent.config import simulated_config
 from qual_agent.experiment.agents import new_agent
 from qual_agent.experiment.experimenter import SETTLING_STEPS
-from qual_agent.experiment.loop import attempts, explore, run_trials
+from qual_agent.experiment.loop import explore
 from qual_agent.experiment.trials import RENDERED_TRIALS, TRIALS, distance, draw_place
 from qual_agent.perception import Tracker
 from qual_agent.worlds.mujoco import MujocoWorld
 from qual_agent.worlds.tray import BLOCK, LAYOUT
-from qual_agent.worlds.world import Direction
 
 STEPS, MOST_STEPS = 5_000, 800
 SIDE, APART, INSIDE = 0.04, 0.08, 0.09
@@ -73,11 +72,6 @@ def measure(seed, gazebo, trials):
             pass
         placed = sum(places(agent, world, random) for _ in range(trials))
         print(f"Seed {seed}: placed {placed} of {trials}", flush=True)
-        outcomes = list(run_trials(attempts(agent, world), world, seed, trials, ["uniform"]))
-    stated = {skill.goal: skill for skill in agent.skills()}
-    for direction in Direction:
-        goal, wins = world.goal(BLOCK, direction), [each.won for each in outcomes if each.trial.direction is direction]
-        print(f"  states {stated.get(goal, f'no skill for {goal}')}; won {sum(wins)} of {len(wins)} trials", flush=True)
     return placed / trials
 
 

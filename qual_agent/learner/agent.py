@@ -14,11 +14,13 @@ from qual_agent.learner.acting.attempt import DEFAULT_MAX_STEPS, Attempt
 from qual_agent.learner.acting.body import Body
 from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.practice import Practice
+from qual_agent.learner.discovery.experience import Experience
 from qual_agent.learner.discovery.news import Discovery, news
 from qual_agent.learner.discovery.search import Search, learn
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.records import Hints
-from qual_agent.learner.knowledge.rules import Rule, Skill
+from qual_agent.learner.knowledge.records import Hints, Run, Try
+from qual_agent.learner.knowledge.rules import AnyRule
+from qual_agent.learner.knowledge.skills import Skill, skills
 from qual_agent.learner.profiles import PROFILES, Profile
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.events import EVENT_STEPS, Event, latest_events
@@ -75,6 +77,7 @@ class Agent:
         self._random: np.random.Generator = np.random.default_rng(self.seed)
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
         self._hints: Hints = Hints()
+        self._experience: Experience = Experience()
         self._latest: History = History(variables, EVENT_STEPS)
 
     @property
@@ -91,10 +94,14 @@ class Agent:
         readings = self._variables.read(observation)
         if self._practice is None:
             actor = Actor(Body(self.knowledge), self._random, keep=self._keep)
-            self._practice = Practice(actor, self._parts.chooser, self._parts.policy)
+            self._practice = Practice(actor, self._parts.chooser, self._parts.policy, self.steps)
         command, records = self._practice.step(readings, self.knowledge, self._hints, self.steps)
         for record in records:
             self.knowledge = learn(record, self.knowledge)
+            if isinstance(record, Try):
+                self._experience.count(record, self._practice.occasion, self.knowledge)
+            elif isinstance(record, Run):
+                self.knowledge = self._experience.revise(record, self.knowledge)
         self._remember(readings, command)
         return self._variables.command(command)
 
@@ -127,12 +134,12 @@ class Agent:
         self._variables.require(name)
         return list(self.knowledge.space(name).landmarks)
 
-    def rules(self) -> list[Rule]:
-        """The most useful first."""
-        return self.knowledge.by_usefulness()
+    def rules(self) -> list[AnyRule]:
+        """The most useful first, and the rules of their policies last."""
+        return self.knowledge.all_rules()
 
     def skills(self) -> list[Skill]:
-        return self.knowledge.skills()
+        return skills(self.knowledge, self._experience.occasions, self.steps)
 
     @property
     def events(self) -> list[Event]:
@@ -150,7 +157,7 @@ class Agent:
             profile=self.profile,
             keep=self.keep,
         )
-        learning = saved.Learning.of(self._search, self._hints, self._random)
+        learning = saved.Learning.of(self._search, self._hints, self._experience, self._random)
         saved.write(path, settings, self.steps, self.knowledge, self.discoveries, self.setup, learning)
 
     @classmethod
@@ -161,6 +168,7 @@ class Agent:
             agent.steps, agent.discoveries, agent.setup = file.steps, file.discoveries, file.setup
             agent.knowledge = file.to_knowledge(agent._variables)
             agent._hints = file.learning.restore(agent._search, agent._random, agent.knowledge)
+            agent._experience = file.learning.experience
         return agent
 
     def _remember(self, readings: Floats, command: Floats) -> None:
@@ -169,4 +177,5 @@ class Agent:
         self.steps += 1
         if self._search.remember(readings, command) and (review := self._search.advance(self.knowledge, self.steps)):
             self.discoveries += news(self.knowledge, review.known, self.steps)
-            self.knowledge, self._hints = review.known, review.hints
+            self.knowledge = self._experience.follow(review.known, self.knowledge)
+            self._hints = review.hints

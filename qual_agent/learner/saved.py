@@ -6,6 +6,7 @@ Rules name their landmarks, so moving a landmark in the file moves every rule th
 import base64
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -14,11 +15,12 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 from qual_agent.errors import FileError, GoalError, InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
 from qual_agent.learner.acting.body import RECALL
+from qual_agent.learner.discovery.experience import Experience
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.discovery.search import LONGEST_REVIEW, Progress, Search
 from qual_agent.learner.knowledge.knowledge import ActionValues, Knowledge
 from qual_agent.learner.knowledge.records import Activation, Gap, Hints, Lead
-from qual_agent.learner.knowledge.rules import Drive, Region, Rule, Tally
+from qual_agent.learner.knowledge.rules import Drive, PolicyRule, Region, Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value
 from qual_agent.learner.qualitative.goals import parse_goal
 from qual_agent.learner.qualitative.history import Trace
@@ -30,6 +32,7 @@ FORMAT, VERSION = "qual_agent.agent", 1
 
 Count = Annotated[int, Field(ge=0)]
 Marks = dict[str, tuple[str, Landmark]]  # each landmark by its name, with its variable
+Names = dict[tuple[str, Landmark | None], str]  # the same, the other way round
 
 
 class _Part(BaseModel):
@@ -61,7 +64,7 @@ class _State(_Part):
     value: int | None = None
 
     @staticmethod
-    def of(state: State, names: dict[tuple[str, Landmark | None], str]) -> "_State":
+    def of(state: State, names: Names) -> "_State":
         if isinstance(state, Value):
             return _State(variable=state.variable, value=state.value)
         above, below = (names.get((state.variable, bound)) for bound in (state.above, state.below))
@@ -104,7 +107,7 @@ class _Rule(_Part):
     tries: Annotated[str, Field(pattern="^[01]*$")]
 
     @staticmethod
-    def of(rule: Rule, names: dict[tuple[str, Landmark | None], str]) -> "_Rule":
+    def of(rule: Rule, names: Names) -> "_Rule":
         regions = [
             _Region(
                 when=[_State.of(state, names) for state in region.conditions],
@@ -132,9 +135,26 @@ class _Rule(_Part):
         return Rule(cause, effect, regions, self.elsewhere, self.drive, tuple(digit == "1" for digit in self.tries))
 
 
+class _PolicyRule(_Part):
+    to: str  # the key of the rule whose place it reaches
+    when: list[_State]
+    within: Tally
+    elsewhere: Tally
+
+    @staticmethod
+    def of(key: str, rule: PolicyRule, names: Names) -> "_PolicyRule":
+        when = [_State.of(state, names) for state in rule.conditions]
+        return _PolicyRule(to=key, when=when, within=rule.tally, elsewhere=rule.elsewhere)
+
+    def to_rule(self, untried: PolicyRule, marks: Marks, known: Knowledge) -> PolicyRule:
+        region = Region(tuple(state.to_state(marks, known) for state in self.when), self.within)
+        return replace(untried, regions=(region,), elsewhere=self.elsewhere)
+
+
 class _Knowledge(_Part):
     landmarks: list[_Landmark]
     rules: list[_Rule]
+    policy_rules: list[_PolicyRule] | None = None
     policies: dict[str, ActionValues]
     activations: dict[str, tuple[Activation, ...]] = {}
     senses: Senses
@@ -152,13 +172,13 @@ class _Knowledge(_Part):
             for name in known.variables.names
             for number, landmark in enumerate(known.space(name).landmarks, 1)
         ]
-        names: dict[tuple[str, Landmark | None], str] = {
-            (m.variable, Landmark(m.low, m.high)): m.name for m in landmarks
-        }
+        names: Names = {(m.variable, Landmark(m.low, m.high)): m.name for m in landmarks}
         rules = [_Rule.of(rule, names) for rule in known.rules]
+        policy_rules = [_PolicyRule.of(key, rule, names) for key, rule in known.policy_rules.items()]
         return cls(
             landmarks=landmarks,
             rules=rules,
+            policy_rules=policy_rules,
             policies=known.policies,
             activations=known.activations,
             senses=known.senses,
@@ -176,7 +196,13 @@ class _Knowledge(_Part):
         kept = frozenset(marks[mark.name] for mark in self.landmarks if mark.kept)
         if any(len(start) != len(variables.sensed) for each in self.activations.values() for start, _ in each):
             raise InputError("each of its activations needs a reading of every variable")
-        return Knowledge(variables, self.senses, rules, self.policies, kept, self.activations)
+        known = Knowledge(variables, self.senses, rules, self.policies, kept, self.activations)
+        untried = known.untried_policies()
+        if self.policy_rules is None:
+            return replace(known, policy_rules=untried)
+        # A policy's rule goes when the rule that it leads to is deleted.
+        served = (rule for rule in self.policy_rules if rule.to in untried)
+        return replace(known, policy_rules={rule.to: rule.to_rule(untried[rule.to], marks, known) for rule in served})
 
 
 class _Lead(_Part):
@@ -191,6 +217,7 @@ class Learning(_Part):
 
     leads: list[_Lead]
     gaps: tuple[Gap, ...]
+    experience: Experience = Field(default_factory=Experience)
     random: dict[str, JsonValue]
     progress: Progress
     premises: _Knowledge | None
@@ -198,11 +225,12 @@ class Learning(_Part):
     ages: str  # as little-endian 64-bit integers in base64
 
     @staticmethod
-    def of(search: Search, hints: Hints, random: np.random.Generator) -> "Learning":
+    def of(search: Search, hints: Hints, experience: Experience, random: np.random.Generator) -> "Learning":
         trace = search.memory.trace()
         return Learning(
             leads=[_Lead.model_validate(vars(lead) | {"effect": str(lead.effect)}) for lead in hints.leads],
             gaps=hints.gaps,
+            experience=experience,
             random=dict(random.bit_generator.state),
             progress=search.progress,
             premises=_Knowledge.of(search.premises) if search.premises else None,

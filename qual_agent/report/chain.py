@@ -8,7 +8,7 @@ from qual_agent.learner.acting.body import Body
 from qual_agent.learner.acting.plans import Plan
 from qual_agent.learner.acting.reach import gates, missing, ways_to_cause
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.rules import Region, Rule
+from qual_agent.learner.knowledge.rules import PolicyRule, Region, Rule
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, Value
 from qual_agent.learner.qualitative.goals import parse_goal
 from qual_agent.report.supposing import body_in, typical_state
@@ -23,6 +23,7 @@ class Link:
     role: str
     condition: Condition
     rule: Rule | None = None
+    policy: PolicyRule | None = None  # the rule of the policy that leads to where that one works
     links: tuple["Link", ...] = ()
     missing: str | None = None  # why it cannot be brought about
     repeated: bool = False  # its own links are given earlier in the chain
@@ -52,7 +53,8 @@ def chain(goal: str, known: Knowledge) -> list[Link]:
         if wanted and rule in told:
             return replace(found, rule=rule, repeated=True)
         told.add(rule)
-        return replace(found, rule=rule, links=tuple(link(*each, depth + 1) for each in wanted))
+        policy = known.policy_rules.get(rule.key)
+        return replace(found, rule=rule, policy=policy, links=tuple(link(*each, depth + 1) for each in wanted))
 
     return [link("goal", condition, 0) for condition in parse_goal(goal, known.variables)]
 
@@ -64,6 +66,8 @@ def wants(rule: Rule, region: Region, known: Knowledge) -> Iterator[tuple[str, C
         return
     plan = Plan.of(rule, region, known)
     yield from (("first", need) for need in plan.needs)
+    if policy := known.policy_rules.get(rule.key):
+        yield from (("first", need) for need in policy.conditions if need not in plan.needs)
     yield from (("reach", each) for each in (rule.cause, *region.conditions) if each.variable in known.steering.index)
     yield from (("then", last) for last in (plan.entry, plan.cause) if last)
 

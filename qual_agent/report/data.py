@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.rules import AnyRule, Place, Policy
 from qual_agent.learner.qualitative.conditions import Change, Condition, Value
 from qual_agent.report.chain import Link
 from qual_agent.report.glossary import Glossary
@@ -23,8 +23,8 @@ def agent_data(subject: Subject) -> Data:
             name: [{"value": float(mark), **asdict(mark)} for mark in known.space(name).landmarks]
             for name in (*known.variables.continuous, *known.variables.motors)
         },
-        "rules": [_rule(rule, glossary) for rule in known.by_usefulness()],
-        "skills": [asdict(skill) for skill in known.skills()],
+        "rules": [_rule(rule, glossary) for rule in known.all_rules()],
+        "skills": [asdict(skill) for skill in subject.skills],
     }
 
 
@@ -38,13 +38,14 @@ def _link(link: Link, glossary: Glossary) -> Data:
         "role": link.role,
         "condition": _condition(link.condition),
         "rule": link.rule and _rule(link.rule, glossary),
+        "policy": link.policy and _rule(link.policy, glossary),
         "missing": link.missing,
         "repeated": link.repeated,
         "links": [_link(each, glossary) for each in link.links],
     }
 
 
-def _rule(rule: Rule, glossary: Glossary) -> Data:
+def _rule(rule: AnyRule, glossary: Glossary) -> Data:
     return {
         "sentence": glossary.sentence(rule),
         "cause": _condition(rule.cause),
@@ -57,8 +58,12 @@ def _rule(rule: Rule, glossary: Glossary) -> Data:
     }
 
 
-def _condition(condition: Condition) -> Data:
+def _condition(condition: Condition | Policy | Place) -> Data:
     data: Data = {"text": str(condition), "variable": condition.variable}
+    if isinstance(condition, Policy):
+        return data | {"steered": condition.steered}
+    if isinstance(condition, Place):
+        return data | {"purpose": _condition(condition.purpose)}
     if isinstance(condition, Change):
         return data | {"sign": condition.sign}
     if isinstance(condition, Value):

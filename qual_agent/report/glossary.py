@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from qual_agent.learner.knowledge.rules import Rule, phrase
+from qual_agent.learner.knowledge.rules import AnyRule, phrase
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, Value, quoted
 
 
@@ -60,7 +60,7 @@ class Glossary:
             return effects[effect.sign > 0]
         return effects[effect.value] if isinstance(effect, Value) and effect.value in (0, 1) else ""
 
-    def sentence(self, rule: Rule) -> str:
+    def sentence(self, rule: AnyRule) -> str:
         return rule.sentence(self._note)
 
     def phrase(self, state: State) -> str:

@@ -10,7 +10,8 @@ from qual_agent.learner.acting.policies import RegionPolicy
 from qual_agent.learner.agent import Agent
 from qual_agent.learner.discovery.news import Discovery
 from qual_agent.learner.knowledge.knowledge import PROVEN, Knowledge
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.rules import PolicyRule, Rule
+from qual_agent.learner.knowledge.skills import Skill, skills
 from qual_agent.learner.profiles import PROFILES
 from qual_agent.learner.qualitative.history import Trace
 from qual_agent.report.glossary import Glossary
@@ -24,6 +25,7 @@ class Subject:
     steps: int
     period: float
     known: Knowledge
+    skills: list[Skill]
     policy: RegionPolicy
     discoveries: list[Discovery]
     memory: Trace
@@ -36,11 +38,13 @@ class Subject:
         with saved.reading(path) as file:
             settings = file.settings
             variables = Agent(**dict(settings)).knowledge.variables  # which refuses settings that make no agent
+            known = file.to_knowledge(variables)
             return cls(
                 file=path,
                 steps=file.steps,
                 period=settings.period,
-                known=file.to_knowledge(variables),
+                known=known,
+                skills=skills(known, file.learning.experience.occasions, file.steps),
                 policy=PROFILES[settings.profile].policy,
                 discoveries=file.discoveries,
                 memory=file.learning.to_trace(variables),
@@ -66,6 +70,10 @@ class Subject:
         column = self.known.variables.column
         rules = (rule for rule in self.known.rules if rule.drive)
         return sorted(rules, key=lambda r: (column[r.cause.variable], str(r.cause), column[r.effect.variable]))
+
+    @property
+    def policy_rules(self) -> list[PolicyRule]:
+        return [rule for rule in self.known.all_rules() if isinstance(rule, PolicyRule)]
 
     @property
     def minor_rules(self) -> list[Rule]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from qual_agent.learner.acting.reach import gates
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.rules import Region, Rule
+from qual_agent.learner.knowledge.rules import RELIABLE, AnyRule, Region, Rule
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, quoted
 from qual_agent.report.chain import Link
 from qual_agent.report.glossary import Glossary
@@ -22,9 +22,12 @@ def overview(subject: Subject) -> Iterator[str]:
     # A motor moves several variables at once, and the first of them tells what it does.
     drives = {rule.cause: rule for rule in reversed(subject.motor_rules)}
     motors = [_without_limits(rule, known) for rule in subject.motor_rules if drives[rule.cause] is rule]
-    shown = [*subject.skill_rules, *motors]
-    yield _opening(subject) + (" --all shows every one." if len(shown) < len(known.rules) else "")
+    # A policy is worth a line where it needs something, or is not to be relied on.
+    policies = [rule for rule in subject.policy_rules if rule.context or rule.tally.hope < RELIABLE]
+    shown: list[AnyRule] = [*subject.skill_rules, *policies, *motors]
+    yield _opening(subject) + (" --all shows every one." if len(shown) < len(known.all_rules()) else "")
     yield from _section("What it can make happen", (_headed(rule, glossary) for rule in subject.skill_rules))
+    yield from _section("How it gets there", map(glossary.sentence, policies))
     yield from _section("What the motors do, within their travel", (_headed(rule, glossary) for rule in motors))
     unexplained = {name for rule in shown for name in (rule.cause.variable, *rule.context)}
     yield from _section("Names", glossary.legend(unexplained))
@@ -35,8 +38,10 @@ def everything(subject: Subject) -> Iterator[str]:
     glossary = subject.glossary
     yield _opening(subject)
     yield from _section("What it can make happen", (_headed(rule, glossary) for rule in subject.skill_rules))
+    yield from _section("How it gets there", map(glossary.sentence, subject.policy_rules))
     yield from _section("What the motors do", (_headed(rule, glossary) for rule in subject.motor_rules))
     yield from _section("Minor rules", (_headed(rule, glossary) for rule in subject.minor_rules))
+    yield from _section("Skills", map(str, subject.skills))
     yield from _section("Landmarks", _landmark_lines(subject))
     yield from _section("Names", glossary.legend(subject.known.variables.names))
 
@@ -52,6 +57,8 @@ def chain_lines(links: Sequence[Link], glossary: Glossary, depth: int = 0) -> It
         details = [f"Missing: {link.missing}"] if link.missing else []
         if link.rule and not (link.rule.drive and depth):
             details.append("Rule: as above" if link.repeated else f"Rule: {glossary.sentence(link.rule)}")
+        if link.policy:
+            details.append(f"Policy: {glossary.sentence(link.policy)}")
         if isinstance(condition, Change) and not condition.sign:
             details.append("The motors rest.")
         yield from (INDENT * (depth + 1) + detail for detail in details)
@@ -78,7 +85,7 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
 
 
 def _opening(subject: Subject) -> str:
-    count = len(subject.known.rules)
+    count = len(subject.known.all_rules())
     found = f"{count} rule{'s' * (count != 1)}" if count else "no rules yet"
     return f"In {subject.steps:,} steps ({subject.robot_time}) it has found {found}."
 

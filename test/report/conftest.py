@@ -37,7 +37,8 @@ def knowing(agent, rules, reach):
         {name: Sense(0.0, reach / 200, 1, -reach, reach) for name in agent.continuous},
         {name: {0: 0.9, 1: 0.1} for name in agent.nominal},
     )
-    agent.knowledge = replace(agent.knowledge, rules=tuple(rules), senses=senses)
+    known = replace(agent.knowledge, rules=tuple(rules), senses=senses)
+    agent.knowledge = replace(known, policy_rules=known.untried_policies())
     return agent
 
 

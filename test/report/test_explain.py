@@ -47,7 +47,8 @@ def test_json_has_every_rule_and_landmark(pusher, saved, qual_agent):
 def test_a_chain_ends_in_the_motors(pusher, saved, qual_agent):
     lines = qual_agent("explain", saved(pusher), "--goal", "b_x decreasing").splitlines()
     assert lines[0] == "Goal: b_x decreasing (the block moves left)"
-    assert lines[2] == "  Reach: c_x is between 0.05 and 0.06 m (hand right of the block)"
+    assert lines[2] == "  Policy: steering c_x and c_y reaches the place where d makes b_x decrease, untried"
+    assert lines[3] == "  Reach: c_x is between 0.05 and 0.06 m (hand right of the block)"
     assert lines[-1].startswith("  Then: u_x below -300 N makes c_x decrease")
 
 

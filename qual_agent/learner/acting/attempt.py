@@ -9,14 +9,14 @@ from qual_agent.learner.acting.body import Body, Steps, StuckError, until
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.acting.reach import NOT_SEEN, first_missing
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.rules import AnyRule, Rule
+from qual_agent.learner.knowledge.skills import MOST_SETBACKS
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition
 from qual_agent.learner.qualitative.history import MAX_GAP
 from qual_agent.learner.qualitative.variables import Command, Observation
 
 DEFAULT_MAX_STEPS = 1_000
-MOST_SETBACKS = 3  # times that every way to the goal may fail before the attempt gives up
 UNMISTAKABLE = 2.0  # thresholds; a smaller change must be seen twice running
 LOOK, LONGEST_SEARCH = 12, 96  # steps in one direction, and in all, spent looking for what is not seen
 LOOKING_PACE = 0.7  # of full speed
@@ -38,7 +38,7 @@ class Attempt:
         self.reason = ""
         self.unreachable = False  # it failed for want of a rule or of room, not by running out of steps or tries
         self.steps = 0
-        self.chain: list[Rule] = []  # the rules behind the last command, from the goal down to a motor
+        self.chain: list[AnyRule] = []  # the rules behind the last command, from the goal down to a motor
         self._conditions, self._max_steps = goal, max_steps
         self._body = Body(known)
         self._backchainer = Backchainer(Actor(self._body, random), policy)
@@ -134,7 +134,7 @@ class Attempt:
         if reason:
             self.status, self.reason, self.unreachable = "failed", f'cannot reach "{self.goal}": {reason}', True
 
-    def _chain(self, command: Floats) -> list[Rule]:
+    def _chain(self, command: Floats) -> list[AnyRule]:
         """The rules in use, ending in the motor rule that does most for the variables that they name."""
         steering, chain = self._body.known.steering, list(self._backchainer.rules)
         named = {each.variable for each in self._conditions}.union(*({r.cause.variable, *r.context} for r in chain))

@@ -9,18 +9,20 @@ from itertools import repeat
 import numpy as np
 
 from qual_agent.learner.acting.body import Steps, StuckError, until
+from qual_agent.learner.acting.exploring import roam
 from qual_agent.learner.acting.motion import enter, hazards, hold, leave, travel
 from qual_agent.learner.acting.plans import DEPTH, Plan
 from qual_agent.learner.acting.policies import Actor, RegionPolicy
-from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options, ways_to_cause
+from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options, policy_rule, ways_to_cause
 from qual_agent.learner.knowledge.places import Box
-from qual_agent.learner.knowledge.records import Readings, Try
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.records import Readings, Run, Try
+from qual_agent.learner.knowledge.rules import AnyRule, PolicyRule
+from qual_agent.learner.knowledge.skills import MOST_TRIES
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition, Effect, Interval, Value
 
-MOST_TRIES = 4  # at one effect, before the goal that needs it is told
 MOST_ROUNDS = 4  # for each of a goal's conditions, since achieving one may undo another
+DARING = 0.3  # chance that practice runs a policy from outside its rule's context, which keeps that context honest
 SLOWEST = 0.35  # of full speed, as a magnitude nears its target
 
 
@@ -37,7 +39,7 @@ class Backchainer:
 
     def __init__(self, actor: Actor, policy: RegionPolicy):
         self.actor, self.body, self._policy = actor, actor.body, policy
-        self.rules: list[Rule] = []  # in use, from the goal down
+        self.rules: list[AnyRule] = []  # in use, from the goal down
         self._path: tuple[Condition, ...] = ()
         self._held: dict[int, float] = {}  # motors whose effect would end if they were let go
         self._failures: Counter[object] = Counter()
@@ -84,12 +86,14 @@ class Backchainer:
                     raise
             if isinstance(effect, Value) and self._failures[option.region] > 1:
                 yield from until(aim.finished, self._change_circumstances(effect))
+            elif self.body.known.follows_motion(option.rule) and self.body.known.steering.names:
+                yield from until(aim.finished, self._change_place())
 
     def invoke(self, option: Option, aim: Aim) -> Steps:
         """One whole try of a rule."""
         rule = option.rule
         try:
-            with self._pursuing(rule.effect, rule):
+            with self._pursuing(rule.effect), self._using(rule):
                 yield from until(aim.finished, self._policy.invoke(self, option, aim))
         except StuckError:
             self.actor.note(Try(rule.key, False, self._starts.pop(rule.key, ())))
@@ -108,7 +112,10 @@ class Backchainer:
         for name in plan.motors:
             self._held.pop(body.known.variables.motor_index[name], None)
         yield from self.achieve([*plan.needs, *self._gates(plan.box.axes)])
-        yield from self._provided(plan.needs, self._set_up(plan, effect, key))
+        with self._using(policy := policy_rule(key, plan, body)):
+            if policy:
+                yield from self._clear_the_way(policy, plan)
+            yield from self._provided(plan.needs, self._set_up(plan, effect, key))
         self.activate(key)
         if plan.cause and not body.holds(plan.cause):
             yield from self.achieve([plan.cause])
@@ -156,6 +163,34 @@ class Backchainer:
                 self._failures[other] += 1
                 yield from self.achieve([other])
 
+    def _change_place(self) -> Steps:
+        """What comes of moving depends on the place in more ways than its rule says, so try from somewhere else."""
+        known = self.body.known
+        steers = [name in known.steering.motors for name in known.variables.motors]
+        for command in roam(self.actor, careful=True, gaps=()):
+            yield np.where(steers, command, self.body.rest)
+
+    def _clear_the_way(self, rule: PolicyRule, plan: Plan) -> Steps:
+        """Bring about the context of a policy's rule, as that of any other."""
+        if all(map(self.body.holds, rule.conditions)):
+            return
+        if self.actor.records is None or self.actor.random.random() > DARING:
+            with suppress(StuckError):  # The policy may yet arrive.
+                yield from self.achieve([*plan.needs, *rule.conditions])
+
+    def _run_policy(self, plan: Plan, key: str) -> Steps:
+        body = self.body
+        counts = policy_rule(key, plan, body) is not None
+        start = {name: body.value(name) for name in body.known.variables.sensed if body.sees(name)}
+        try:
+            yield from self._policy.reach(self.actor, plan, key)
+        except StuckError:
+            if counts:
+                self.actor.note(Run(key, start, arrived=False))
+            raise
+        if counts:
+            self.actor.note(Run(key, start, arrived=True))
+
     def _set_up(self, plan: Plan, effect: Effect, key: str) -> Steps:
         """Get into place. Some effects need their cause to begin, so one that already holds is first undone."""
         body = self.body
@@ -163,7 +198,7 @@ class Backchainer:
             # A region may be larger than it is known to be, so each failure is a reason to go further out.
             yield from leave(body, plan.box, 1 + self._failures.total())
         if plan.box.axes:
-            yield from self._policy.reach(self.actor, plan, key)
+            yield from self._run_policy(plan, key)
         if isinstance(effect, Value) and any(body.value(name) == value for name, value in plan.motors.items()):
             yield from (body.rest for _ in range(2))
 
@@ -182,7 +217,7 @@ class Backchainer:
         body, name = self.body, goal.variable
         for way in ways_to_cause(goal, body)[:1]:
             with self._pursuing(goal):
-                steps = self.carry_out(way.plan, way.rule.effect, Aim(lambda: False, lambda: SLOWEST))
+                steps = self.carry_out(way.plan, way.rule.effect, Aim(lambda: False, lambda: SLOWEST), way.rule.key)
                 yield from until(lambda: body.holds(goal), steps)
             return
         change = Change(name, 1 if body.value(name) <= goal.low else -1)
@@ -231,12 +266,18 @@ class Backchainer:
                 self._held[known.variables.motor_index[name]] = option.plan.motors[name]
 
     @contextmanager
-    def _pursuing(self, goal: Condition, *rules: Rule) -> Iterator[None]:
-        path, depth = self._path, len(self.rules)
-        self._path = (*path, goal)
-        self.rules += rules
+    def _pursuing(self, goal: Condition) -> Iterator[None]:
+        path, self._path = self._path, (*self._path, goal)
         try:
             yield
         finally:
             self._path = path
+
+    @contextmanager
+    def _using(self, rule: AnyRule | None) -> Iterator[None]:
+        depth = len(self.rules)
+        self.rules += [rule] if rule else []
+        try:
+            yield
+        finally:
             del self.rules[depth:]

@@ -13,13 +13,15 @@ from qual_agent.learner.knowledge.records import Hints, Record
 from qual_agent.learner.qualitative.arrays import Floats
 
 LONGEST_ACTIVITY = 400  # steps
+LONGEST_OCCASION = 400  # steps without an interruption, after which a try counts as one from a fresh start
 DRAWS_A_STEP = 3  # an activity may find at once that it cannot be done
 
 
 class Practice:
     """Lasts from one interruption to the next."""
 
-    def __init__(self, actor: Actor, chooser: PracticeChooser, policy: RegionPolicy):
+    def __init__(self, actor: Actor, chooser: PracticeChooser, policy: RegionPolicy, age: int):
+        self.occasion = age  # at which the present one began
         self._chooser, self._policy = chooser, policy
         self._records: list[Record] = []
         self._actor = replace(actor, records=self._records)
@@ -30,6 +32,7 @@ class Practice:
         """The next command, and the records of what ended with this step."""
         body = self._actor.body
         self._records.clear()
+        self.occasion = age if age >= self.occasion + LONGEST_OCCASION else self.occasion
         body.observe(readings)
         command = next(self._activity, None)
         for _ in range(DRAWS_A_STEP):

@@ -9,7 +9,7 @@ import numpy as np
 from qual_agent.learner.acting.body import Body
 from qual_agent.learner.acting.plans import Plan
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.rules import Region, Rule, outcome
+from qual_agent.learner.knowledge.rules import Place, PolicyRule, Region, Rule, outcome, phrase
 from qual_agent.learner.qualitative.conditions import Change, Condition, Interval, State, quoted
 
 NOT_SEEN = "is not seen"  # how a reason ends when looking might mend it
@@ -17,6 +17,8 @@ DEEPEST_CHAIN = 12  # links, of which the way to a place takes two
 UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal further outside it is out of reach
 MISJUDGED = 0.12  # of a distance
 WEAKER = 0.7  # of the best size of an effect, below which a region is a last resort
+HOPELESS = 0.2  # the chance that a policy arrives, below which it is not worth setting out
+PER_NEED = 0.85  # the promise that is left for each condition to be brought about first
 Path = tuple[Condition, ...]  # the goals that are waiting on this one
 
 
@@ -54,7 +56,8 @@ def missing(condition: Condition, body: Body, path: Path = ()) -> str | None:
         return f'no rule makes {outcome(condition)} ("{condition}")'
     if name in steering.index:
         return first_missing(gates(rules[0], body.known), body, (*path, condition))
-    reasons = [_obstacle(option, body, (*path, condition)) for option in _all_options(rules, body.known)]
+    path = (*path, condition)
+    reasons = [_obstacle(way, body, path) or _barred(way, body, path) for way in _all_options(rules, body.known)]
     return reasons[0] if all(reasons) else None
 
 
@@ -72,9 +75,10 @@ def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Opti
             plan, tries = option.plan, option.rule.succeeds
             promise = option.region.tally.estimate * (1 + tries.estimate) / 2
             promise *= 0.5 if option.region.size < WEAKER * strongest else 1.0
+            promise *= _chance_of_arriving(option, body, (*path, effect))
             steps = body.steps_between(np.nan_to_num(body.settled), plan.middle(body))
             unmet = sum(not body.holds(need) for need in plan.needs)
-            found.append((promise * 0.998**steps * 0.85**unmet, option))
+            found.append((promise * 0.998**steps * PER_NEED**unmet, option))
     return found
 
 
@@ -96,6 +100,32 @@ def gates(rule: Rule, known: Knowledge) -> list[State]:
     return [each for each in rule.regions[0].conditions if each.variable not in known.steering.index]
 
 
+def policy_rule(key: str, plan: Plan, body: Body) -> PolicyRule | None:
+    """The rule of the policy that leads to a plan's place, unless the robot is there already."""
+    rule = body.known.policy_rules.get(key)
+    return rule if rule and not plan.ready(body) else None
+
+
+def _chance_of_arriving(option: Option, body: Body, path: Path) -> float:
+    rule = policy_rule(option.rule.key, option.plan, body)
+    if rule is None:
+        return 1.0
+    if first_missing(rule.conditions, body, path):
+        return rule.elsewhere.estimate
+    return rule.tally.hope * PER_NEED ** sum(not body.holds(each) for each in rule.conditions)
+
+
+def _barred(option: Option, body: Body, path: Path) -> str | None:
+    """Why an option's policy would not arrive. Practice sets out all the same, in case that has changed."""
+    rule = policy_rule(option.rule.key, option.plan, body)
+    if rule is None or rule.elsewhere.estimate >= HOPELESS:
+        return None
+    for condition in rule.conditions:
+        if reason := missing(condition, body, path):
+            return f"{rule.cause} reaches {rule.effect} only when {phrase(condition)}, and {reason}"
+    return None
+
+
 def _all_options(rules: list[Rule], known: Knowledge) -> list[Option]:
     return [Option(rule, region, Plan.of(rule, region, known)) for rule in rules for region in rule.possible_regions]
 
@@ -110,6 +140,9 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
         return f"{unseen[0]} {NOT_SEEN}"
     if reason := first_missing([*places, *filter(None, [plan.entry])], body, path):
         return reason
+    rule, known = option.rule, body.known
+    if rule.key not in known.policy_rules and known.needs_policy(rule) and not plan.ready(body):
+        return f"no rule reaches {Place(rule.cause.variable, rule.effect)}"
     middle = plan.middle(body)
     # Gains are never exact, so a far place may seem to be beyond a limit when it is not.
     doubt = MISJUDGED * body.steps_between(np.nan_to_num(body.settled), middle) * steering.speeds

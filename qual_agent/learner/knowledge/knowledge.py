@@ -5,7 +5,7 @@ from functools import cached_property
 
 from qual_agent.learner.knowledge.places import Hotspot, find_hotspots
 from qual_agent.learner.knowledge.records import Activation, Try
-from qual_agent.learner.knowledge.rules import TRIES_KEPT, Rule, Skill, Tally
+from qual_agent.learner.knowledge.rules import TRIES_KEPT, AnyRule, Place, Policy, PolicyRule, Region, Rule, Tally
 from qual_agent.learner.knowledge.steering import Steering
 from qual_agent.learner.qualitative.conditions import Change, Condition
 from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
@@ -28,9 +28,8 @@ class Knowledge:
     rules: tuple[Rule, ...] = ()
     policies: dict[str, ActionValues] = field(default_factory=dict)  # by rule key, where policies are learned
     kept: frozenset[tuple[str, Landmark]] = frozenset()  # landmarks made for good, each after its variable
-    activations: dict[str, tuple[Activation, ...]] = field(
-        default_factory=dict
-    )  # by rule key, where wanted
+    activations: dict[str, tuple[Activation, ...]] = field(default_factory=dict)  # by rule key, where wanted
+    policy_rules: dict[str, PolicyRule] = field(default_factory=dict)  # by the key of the rule that each leads to
 
     @cached_property
     def steering(self) -> Steering:
@@ -49,7 +48,8 @@ class Knowledge:
     @cached_property
     def _spaces(self) -> dict[str, QuantitySpace]:
         found = {name: {Landmark(motor.rest, motor.rest)} for name, motor in self.variables.motors.items()}
-        for rule in self.rules:
+        rules: list[AnyRule] = [*self.rules, *self.policy_rules.values()]
+        for rule in rules:
             for interval in rule.intervals():
                 found.setdefault(interval.variable, set()).update(filter(None, (interval.above, interval.below)))
         for name, landmark in self.kept:
@@ -74,6 +74,19 @@ class Knowledge:
         """Whether a rule's cause cannot be steered, but is known to occur at a place."""
         return rule.cause.variable not in self.steering.index and any(region.entry for region in rule.regions)
 
+    def needs_policy(self, rule: Rule) -> bool:
+        """Whether a rule works in a place that has to be steered to. Everyday changes come about on the way."""
+        return bool(self._steered(rule)) and not self.follows_motion(rule)
+
+    def untried_policies(self) -> dict[str, PolicyRule]:
+        """A rule for each policy that the rules need, as it is before the policy has been run."""
+        return {
+            rule.key: PolicyRule(
+                Policy(self._steered(rule)), Place(rule.cause.variable, rule.effect), (Region((), Tally()),)
+            )
+            for rule in filter(self.needs_policy, self.rules)
+        }
+
     def by_usefulness(self) -> list[Rule]:
         """First what is done to the world, then what the motors do, then the rest. The best proven lead each group."""
 
@@ -83,12 +96,10 @@ class Knowledge:
 
         return sorted(self.rules, key=rank)
 
-    def skills(self) -> list[Skill]:
-        skills = []
-        for effect in dict.fromkeys(rule.effect for rule in self.by_usefulness()):
-            tries = sum({rule.key: rule.succeeds for rule in self.rules_for(effect)}.values(), Tally())
-            skills.append(Skill(str(effect), tries.rate, tries.trials))
-        return skills
+    def all_rules(self) -> list[AnyRule]:
+        """The rules by usefulness, and then those of their policies."""
+        rules = self.by_usefulness()
+        return [*rules, *filter(None, map(self.policy_rules.get, dict.fromkeys(rule.key for rule in rules)))]
 
     def after(self, attempt: Try) -> "Knowledge":
         """This knowledge, with one more try counted."""
@@ -102,3 +113,6 @@ class Knowledge:
                 -ACTIVATIONS_KEPT:
             ]
         return replace(self, rules=tuple(rules), activations=activations)
+
+    def _steered(self, rule: Rule) -> tuple[str, ...]:
+        return tuple(name for name in self.steering.names if name in (rule.cause.variable, *rule.context))

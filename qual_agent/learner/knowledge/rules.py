@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
 
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value, quoted
 
 RELIABLE = 0.7  # the paper's θr: above it, a context is refined for entropy rather than for reliability
 SUFFICIENTLY_RELIABLE = 0.6  # the paper's θsr: above it, a region is good
 TRIES_KEPT = 40  # the latest whole tries, so that the count follows a skill as it improves
+
+Cause = TypeVar("Cause")
+Result = TypeVar("Result")
+Note = Callable[[State], str]  # what is to follow a condition in a sentence, such as its unit
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,11 @@ class Tally:
     def estimate(self) -> float:
         """The chance of the next success, by Laplace's rule: a short run of luck counts for little."""
         return (self.successes + 1) / (self.trials + 2)
+
+    @property
+    def hope(self) -> float:
+        """The same for what is expected to work: it is 1 until there has been a failure."""
+        return (self.successes + 1) / (self.trials + 1)
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(self.successes + other.successes, self.trials + other.trials)
@@ -47,15 +57,13 @@ class Drive:
 
 
 @dataclass(frozen=True)
-class Rule:
+class BaseRule(Generic[Cause, Result]):
     """⟨context: do(cause) ⇒ effect⟩. It prints as a sentence."""
 
-    cause: State
-    effect: Effect
+    cause: Cause
+    effect: Result
     regions: tuple[Region, ...]
     elsewhere: Tally = Tally()  # the last row of the table
-    drive: Drive | None = None  # where the cause is a motor that moves the variable wherever it is free to move
-    tries: tuple[bool, ...] = ()  # whether each of the latest whole tries worked, getting to the region included
 
     @property
     def context(self) -> tuple[str, ...]:
@@ -74,6 +82,34 @@ class Rule:
     @property
     def trials(self) -> int:
         return self.tally.trials
+
+    def intervals(self) -> Iterator[Interval]:
+        conditions = (self.cause, *(condition for region in self.regions for condition in region.conditions))
+        return (condition for condition in conditions if isinstance(condition, Interval))
+
+    def sentence(self, note: Note = lambda _: "") -> str:
+        places = [
+            " and ".join(phrase(each) + note(each) for each in region.conditions)
+            for region in self.regions
+            if region.conditions
+        ]
+        when = ", when " + ", or when ".join(places) if places else ""
+        count = f"{self.reliability:.0%} of {self.trials} times" if self.trials else "untried"
+        return f"{self._claim(note)}, {count}{when}"
+
+    def _claim(self, note: Note) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.sentence()
+
+
+@dataclass(frozen=True)
+class Rule(BaseRule[State, Effect]):
+    """A rule whose cause is an event."""
+
+    drive: Drive | None = None  # where the cause is a motor that moves the variable wherever it is free to move
+    tries: tuple[bool, ...] = ()  # whether each of the latest whole tries worked, getting to the region included
 
     @property
     def succeeds(self) -> Tally:
@@ -97,38 +133,48 @@ class Rule:
             if all(each.low < each.high for each in (self.cause, *region.conditions) if isinstance(each, Interval))
         ]
 
-    def intervals(self) -> Iterator[Interval]:
-        conditions = (self.cause, *(condition for region in self.regions for condition in region.conditions))
-        return (condition for condition in conditions if isinstance(condition, Interval))
-
-    def sentence(self, note: Callable[[State], str] = lambda _: "") -> str:
-        """The rule in words. `note` gives what is to follow each condition, such as its unit."""
+    def _claim(self, note: Note) -> str:
         cause = self.cause
-        places = [
-            " and ".join(phrase(each) + note(each) for each in region.conditions)
-            for region in self.regions
-            if region.conditions
-        ]
-        when = ", when " + ", or when ".join(places) if places else ""
         subject = f"{quoted(cause.variable)} {'becoming ' if isinstance(cause, Value) else ''}{_where(cause)}"
-        return (
-            f"{subject}{note(cause)} makes {outcome(self.effect)}, {self.reliability:.0%} of {self.trials} times{when}"
-        )
-
-    def __str__(self) -> str:
-        return self.sentence()
+        return f"{subject}{note(cause)} makes {outcome(self.effect)}"
 
 
 @dataclass(frozen=True)
-class Skill:
-    """A goal that has a rule, and how often whole tries at it have worked."""
+class Policy:
+    """Following a policy, as a cause."""
 
-    goal: str
-    reliability: float
-    trials: int
+    steered: tuple[str, ...]
+    variable: ClassVar[str] = ""  # unlike an event, it is not one variable's
 
     def __str__(self) -> str:
-        return f"{self.goal}: {self.reliability:.0%} of {self.trials} tries" if self.trials else f"{self.goal}: untried"
+        return f"steering {' and '.join(map(quoted, self.steered))}"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Being where a rule works, as an effect."""
+
+    trigger: str  # the variable of that rule's cause
+    purpose: Effect  # its effect
+    variable: ClassVar[str] = ""
+
+    def __str__(self) -> str:
+        return f"the place where {quoted(self.trigger)} makes {outcome(self.purpose)}"
+
+
+@dataclass(frozen=True)
+class PolicyRule(BaseRule[Policy, Place]):
+    """A policy as a rule of its own (the paper's Figure 2f). Its one region is the starts from which it arrives."""
+
+    @property
+    def conditions(self) -> tuple[State, ...]:
+        return self.regions[0].conditions
+
+    def _claim(self, note: Note) -> str:
+        return f"{self.cause} reaches {self.effect}"
+
+
+AnyRule = Rule | PolicyRule
 
 
 def outcome(effect: Effect) -> str:

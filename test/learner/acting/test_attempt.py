@@ -74,13 +74,45 @@ def test_going_to_a_place_does_not_disturb_the_block_on_the_way(pusher, scene, p
     assert (attempt.status, seen[-1]["b_x"], seen[-1]["b_y"]) == ("succeeded", 0.0, 0.15)
 
 
-def test_it_plans_again_when_the_block_is_moved(pusher, scene):
-    world, attempt = scene(), pusher.attempt("0.06 < b_x < 0.1")
+def disturbed(agent, world, goal, disturb):
+    """An attempt's end, where `disturb` gives the block's place after each step from the places before and after it."""
+    attempt = agent.attempt(goal, 800)
     while attempt.status == "running":
-        if attempt.steps == 12:
-            world.place("b", Pose(-0.05, 0.05))
+        before = world.poses().blocks["b"]
         world.step(attempt.step(world.observe()))
-    assert attempt.status == "succeeded"
+        if (place := disturb(attempt.steps, before, world.poses().blocks["b"])) is not None:
+            world.place("b", place)
+    return attempt
+
+
+SQUARE = "0.06 < b_x < 0.1 and 0.13 < b_y < 0.17"
+
+
+@pytest.mark.parametrize("steps", [[3], [12], [12, 50, 90, 130]], ids=["on the way", "while pushing", "four times"])
+def test_it_plans_again_when_the_block_is_moved(pusher, scene, steps):
+    world = scene()
+    attempt = disturbed(pusher, world, SQUARE, lambda step, *_: Pose(-0.08, 0.21) if step in steps else None)
+    assert (attempt.status, attempt.steps > steps[-1]) == ("succeeded", True)
+    assert world.poses().blocks["b"][:2] == pytest.approx((0.08, 0.15), abs=0.02)
+
+
+def test_it_makes_up_for_a_block_that_slips_sideways_whenever_it_is_pushed(pusher, scene):
+    def slip(_, before, after):
+        return Pose(after.x, after.y + 0.6 * abs(after.x - before.x)) if after != before else None
+
+    assert disturbed(pusher, scene(), SQUARE, slip).status == "succeeded"
+
+
+def test_it_gives_up_as_soon_as_the_block_is_moved_out_of_reach(pusher, scene):
+    attempt = disturbed(pusher, scene(), SQUARE, lambda step, *_: Pose(-0.25, 0.15) if step == 5 else None)
+    assert (attempt.unreachable, attempt.steps < 40) == (True, True)
+    assert "beyond the limit of h_x" in attempt.reason
+
+
+def test_it_gives_up_on_a_block_that_will_not_move_long_before_its_time_is_out(pusher, scene):
+    attempt = disturbed(pusher, scene(), SQUARE, lambda _, before, __: before)
+    assert (attempt.status, attempt.steps < 400) == ("failed", True)
+    assert attempt.reason.startswith("gave up")
 
 
 @pytest.mark.parametrize(
