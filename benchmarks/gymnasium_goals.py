@@ -1,7 +1,8 @@
 """Environments that others wrote: does the agent find rules there, and reach goals with them?
 
 Each goal is tried from fresh episodes, and judged on the environment's own observations. Random commands, held as
-babbling holds them, show how often it would be met by chance.
+babbling holds them, show how often it would be met by chance. The rules that it steers by are put to the test in fresh
+episodes too: a rule is borne out if its variable goes the stated way in 90% of 20 trials of its cause.
 
 pip install ".[gym]" "gymnasium[mujoco]" gymnasium-robotics "mujoco<3.3" && python benchmarks/gymnasium_goals.py
 """
@@ -18,6 +19,7 @@ from qual_agent.worlds.gym import GymWorld
 
 STEPS, TRIES, MOST_STEPS = 5_000, 20, 300
 RULES_SHOWN = 6
+BORNE_OUT, HELD = 0.9, 5  # a share of trials, and the steps for which a cause is held in each
 
 CUBE = {"observation_0": (1.20, 1.24), "observation_1": (0.84, 0.88), "observation_2": (0.60, 0.64)}
 GOALS = {
@@ -72,6 +74,23 @@ def reaches(world, policy, bounds):
     return met(world.observe())
 
 
+def follows(world, agent, rule, random):
+    """From a random state in the rule's context, give its motor a command from its cause, with the others at rest."""
+    for _ in range(MOST_STEPS):
+        world.reset()
+        policy = babbler(world, random)
+        for _ in range(random.integers(HELD)):
+            world.step(policy(None))
+        before = world.observe() | agent.rest()
+        if all(each.holds(before[each.variable]) for each in rule.regions[0].conditions):
+            break
+    motor, name = agent.motors[rule.cause.variable], rule.effect.variable
+    push = random.uniform(max(rule.cause.low, motor.low), min(rule.cause.high, motor.high))
+    for _ in range(HELD):
+        world.step(agent.rest() | {rule.cause.variable: push})
+    return rule.effect.sign * (world.observe()[name] - before[name]) > 0
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("environments", nargs="*", default=list(GOALS))
@@ -86,6 +105,9 @@ def main():
             print(f"{name}, seed {seed}: {len(agent.rules())} rules")
             for rule in agent.rules()[: RULES_SHOWN if seed == 0 else 0]:
                 print(f"    {rule}")
+            steering = agent.knowledge.steering.rules
+            shares = [np.mean([follows(world, agent, rule, random) for _ in range(TRIES)]) for rule in steering]
+            print(f"  {sum(share >= BORNE_OUT for share in shares)} of its {len(shares)} steering rules are borne out")
             for goal, bounds in GOALS[name].items():
                 wins = sum(
                     reaches(world, agent.attempt(text_of(bounds), MOST_STEPS).step, bounds) for _ in range(TRIES)

@@ -62,7 +62,10 @@ def places(agent, world, random):
         world.step(attempt.step(world.observe()))
     rest(world)
     block = world.poses().blocks[BLOCK]
-    return block is not None and max(abs(block.x - target.x), abs(block.y - target.y)) < SIDE / 2
+    placed = block is not None and max(abs(block.x - target.x), abs(block.y - target.y)) < SIDE / 2
+    if not placed:
+        print(f"    missed at {block}, after {attempt.steps} steps: {attempt.reason}", flush=True)
+    return placed
 
 
 def measure(seed, gazebo, trials):
@@ -78,13 +81,15 @@ def measure(seed, gazebo, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--gazebo", action="store_true")
+    parser.add_argument("--first-seed", type=int, default=1_000)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--trials", type=int)
     options = parser.parse_args()
     trials = options.trials or (RENDERED_TRIALS if options.gazebo else TRIALS)
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
     # Gazebo allows one world in each process.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        rates = list(pool.map(partial(measure, gazebo=options.gazebo, trials=trials), range(options.seeds)))
+        rates = list(pool.map(partial(measure, gazebo=options.gazebo, trials=trials), seeds))
     print(f"Placed in {np.mean(rates):.1%} of trials, and {min(rates):.1%} on the worst seed")
 
 

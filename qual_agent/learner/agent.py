@@ -24,6 +24,7 @@ from qual_agent.learner.knowledge.skills import Skill, skills
 from qual_agent.learner.profiles import PROFILES, Profile
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.events import EVENT_STEPS, Event, latest_events
+from qual_agent.learner.qualitative.glitches import GlitchFilter
 from qual_agent.learner.qualitative.goals import parse_goal
 from qual_agent.learner.qualitative.history import History
 from qual_agent.learner.qualitative.landmarks import Landmark
@@ -78,6 +79,7 @@ class Agent:
         self._search: Search = Search(variables, self._parts.detector, self._parts.proposer)
         self._hints: Hints = Hints()
         self._experience: Experience = Experience()
+        self._filter: GlitchFilter = GlitchFilter(variables)
         self._latest: History = History(variables, EVENT_STEPS)
 
     @property
@@ -91,7 +93,7 @@ class Agent:
 
     def step(self, observation: Observation) -> Command:
         """Learn from an observation, and choose what to try next. NaN, or a missing name, means "not seen"."""
-        readings = self._variables.read(observation)
+        readings = self._filter(self._variables.read(observation), self.knowledge.senses)
         if self._practice is None:
             actor = Actor(Body(self.knowledge), self._random, keep=self._keep)
             self._practice = Practice(actor, self._parts.chooser, self._parts.policy, self.steps)
@@ -109,13 +111,14 @@ class Agent:
         """Learn from an observation, and the command with which someone else answered it."""
         readings, values = self._variables.read(observation), self._variables.read_command(command)
         self._practice = None
-        self._remember(readings, values)
+        self._remember(self._filter(readings, self.knowledge.senses), values)
 
     def interrupt(self) -> None:
         """The world was changed from outside: no event spans this moment."""
         self._practice = None
         self._search.memory.interrupt()
         self._latest.interrupt()
+        self._filter.interrupt()
 
     def attempt(self, goal: str, max_steps: int = DEFAULT_MAX_STEPS) -> Attempt:
         """Begin to pursue a goal with what is known now. The next `step` implies `interrupt`."""

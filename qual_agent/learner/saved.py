@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from qual_agent.errors import FileError, GoalError, InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
@@ -33,6 +33,15 @@ FORMAT, VERSION = "qual_agent.agent", 1
 Count = Annotated[int, Field(ge=0)]
 Marks = dict[str, tuple[str, Landmark]]  # each landmark by its name, with its variable
 Names = dict[tuple[str, Landmark | None], str]  # the same, the other way round
+
+
+def _possible(tally: Tally) -> Tally:
+    if not 0 <= tally.successes <= tally.trials:
+        raise InputError(f"there cannot be {tally.successes} successes in {tally.trials} trials")
+    return tally
+
+
+_Tally = Annotated[Tally, AfterValidator(_possible)]
 
 
 class _Part(BaseModel):
@@ -94,7 +103,7 @@ class _Region(_Part):
     def to_region(self, marks: Marks, known: Knowledge) -> Region:
         entry = _effect(self.entry, known) if self.entry else None
         conditions = tuple(state.to_state(marks, known) for state in self.when)
-        tally = Tally(self.successes, self.trials)
+        tally = _possible(Tally(self.successes, self.trials))
         return Region(conditions, tally, entry if isinstance(entry, Change) else None, self.size)
 
 
@@ -102,7 +111,7 @@ class _Rule(_Part):
     effect: str
     cause: _State
     regions: Annotated[list[_Region], Field(min_length=1)]
-    elsewhere: Tally
+    elsewhere: _Tally
     drive: Drive | None
     tries: Annotated[str, Field(pattern="^[01]*$")]
 
@@ -138,8 +147,8 @@ class _Rule(_Part):
 class _PolicyRule(_Part):
     to: str  # the key of the rule whose place it reaches
     when: list[_State]
-    within: Tally
-    elsewhere: Tally
+    within: _Tally
+    elsewhere: _Tally
 
     @staticmethod
     def of(key: str, rule: PolicyRule, names: Names) -> "_PolicyRule":

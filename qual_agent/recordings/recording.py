@@ -6,7 +6,7 @@ from pathlib import Path
 from qual_agent.errors import FileError, InputError, suggestion
 from qual_agent.recordings.survey import survey
 from qual_agent.recordings.table import read_table
-from qual_agent.recordings.timeline import Entry, Step, steps_of
+from qual_agent.recordings.timeline import LOST_AFTER, Entry, Step, steps_of
 from qual_agent.worlds.description import DIMENSIONS, JOINTS
 from qual_agent.worlds.world import Motors, rest_command
 
@@ -33,7 +33,8 @@ class Recording:
         if period is not None and not period > 0:
             raise InputError(f"The period is in seconds and must be above 0, unlike {period}")
         if not path.is_file() and not (path / "metadata.yaml").is_file():
-            raise FileError(f"{path} is neither a file nor a bag's folder, which has a metadata.yaml")
+            hint = ". If its recorder was killed, give the .mcap or .db3 file in it" if path.is_dir() else ""
+            raise FileError(f"{path} is neither a file nor a bag's folder, which has a metadata.yaml{hint}")
         given = dict(map(_parse_motor, motors))
         self._path, self._namespace, self._ignore = path, namespace, ignore
         self._motor_columns, self._row_period = list(given or JOINTS), period or DIMENSIONS.period
@@ -46,6 +47,8 @@ class Recording:
         self.nominal = [name for name in found.variables if name in (nominal or found.flags)]
         self.continuous = [name for name in found.variables if name not in self.nominal]
         self.period = period or found.period
+        if found.period > LOST_AFTER * self.period:
+            raise InputError(f"{path} has an observation every {found.period:g} s, too few for steps of {period:g} s")
         self.length = sum(1 for _ in self.steps())
         if not self.length:
             raise InputError(f"In {path}, no command is stamped near the time of an observation")

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from qual_agent.errors import FileError, suggestion
+from qual_agent.errors import FileError, InputError, suggestion
 from qual_agent.recordings.timeline import Entry, Kind
 
 TIME, INTERRUPT = "time", "interrupt"
@@ -41,6 +41,8 @@ class _Table:
         for name in (*motors, *ignore):
             if name not in self._names:
                 raise FileError(f'{path} has no column "{name}". {suggestion(name, self._names)}')
+        if taken := sorted({*motors} & {*ignore, TIME, INTERRUPT}):
+            raise InputError(f'"{taken[0]}" cannot be a motor, since it is ignored or has a meaning of its own')
         for name, count in Counter(self._names).items():
             if name and count > 1:
                 raise FileError(f'{path} has {count} columns named "{name}"')
@@ -68,6 +70,8 @@ class _Table:
                 if set(names) & set(self._motors):
                     return number, delimiter, [n.lower() if n.lower() in (TIME, INTERRUPT) else n for n in names]
                 widest = max(widest, list(filter(None, names)), key=len)
+        if not widest:
+            raise FileError(f"{self._path} has no header: a line of names, separated by commas, semicolons or tabs")
         motor = next(iter(self._motors))
         raise FileError(
             f'{self._path} has no column "{motor}". Name the motors\' columns with --motor. {suggestion(motor, widest)}'

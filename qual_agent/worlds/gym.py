@@ -63,5 +63,5 @@ class GymWorld:
 def _make(name: str) -> gymnasium.Env[Any, Any]:
     try:
         return gymnasium.make(name)
-    except (gymnasium.error.Error, ImportError, ValueError) as error:
+    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
         raise InputError(f'Gymnasium cannot make "{name}": {error}') from error

@@ -74,16 +74,19 @@ def test_a_motor_that_does_not_rest_at_zero_is_learned_and_rests_where_it_should
     assert agent.attempt("level decreasing").step({"level": level})["valve"] < 1500
 
 
-def test_wild_readings_neither_move_a_command_out_of_range_nor_spoil_the_skills(pusher):
+def test_wild_readings_neither_move_a_command_out_of_range_nor_spoil_what_is_learned_or_saved(tmp_path):
     world, random = PushingWorld(Physics()), np.random.default_rng(0)
-    for _ in range(1_200):
-        observation = world.observe()
-        if random.random() < 0.01:
-            observation[random.choice(world.continuous)] = random.choice([math.nan, math.inf, 1e9, -1e9, 1e-9])
-        command = pusher.step(observation)
-        assert all(-500 <= value <= 500 for value in command.values())
-        world.step(command)
-    assert score(pusher, world, 15, seed=0) >= 0.9
+
+    class Misled(Agent):
+        def step(self, observation):
+            name = random.choice(list(observation))
+            wild = [math.nan, math.inf, 1e9, -1e9, 1e99, *[1e-9] * (name in self.continuous)]
+            command = super().step(observation | {name: random.choice(wild)} if random.random() < 0.03 else observation)
+            assert all(-500 <= value <= 500 for value in command.values())
+            return command
+
+    train(world, 4_000, 0, Misled(world.motors, world.continuous, world.nominal)).save(tmp_path / "agent.json")
+    assert score(Agent.load(tmp_path / "agent.json"), world, 15, seed=0) >= 0.9
 
 
 def test_a_long_idle_spell_costs_no_skill(pusher):

@@ -47,6 +47,8 @@ def test_a_file_that_an_editor_saved_with_a_byte_order_mark_and_windows_line_end
         (lambda file: file.update(landmarks=[]), "uses the landmark"),
         (lambda file: file["rules"][0].update(effect="nothing increasing"), "names no variable"),
         (lambda file: file["learning"].update(rows="AAAA"), "memory"),
+        (lambda file: file["rules"][0]["regions"][0].update(trials=0), "successes in 0 trials"),
+        (lambda file: file["policy_rules"][0]["within"].update(trials=-1), "successes in -1 trials"),
         (lambda file: file["senses"].update(inertia=1.0), "inertia"),
         (lambda file: file["settings"].update(continuous=["x"]), "is no variable"),
     ],

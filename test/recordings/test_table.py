@@ -60,7 +60,6 @@ def test_what_is_given_takes_the_place_of_what_was_recorded(read):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("", {}, 'no column "u_x"'),
         (CLEAN.splitlines()[0], {}, "no two observations"),
         (CLEAN, {"motors": ["ux"]}, 'no column "ux".*Did you mean "u_x"'),
         (CLEAN, {"nominal": ["dor"]}, 'no variable "dor".*Did you mean "door"'),
@@ -73,6 +72,10 @@ def test_what_is_given_takes_the_place_of_what_was_recorded(read):
         (GERMAN.replace("-400", "-1.400"), {}, 'line 2: "-1.400" in column "u_x"'),
         (CLEAN.replace("door", "u_y"), {}, '2 columns named "u_y"'),
         (CLEAN + "0.3,1.5", {}, "line 5: it has 2 cells, and the header has 5"),
+        (CLEAN, {"period": 0.001}, "too few for steps of 0.001 s"),
+        (CLEAN, {"motors": ["u_x"], "ignore": ["u_x"]}, "cannot be a motor"),
+        ("", {}, "has no header"),
+        ("x,u_x,u_y\n" + "0,1,1\n0,-1,-1\n" * 9 + "0,1e9,0", {}, r'commands "u_x" to 1e\+09'),
         (CLEAN.replace("0.1,", ","), {}, "line 3: the time is missing"),
     ],
 )

@@ -47,7 +47,6 @@ def command(
 
     from qual_agent.cli import sources
     from qual_agent.cli.learning import LearningRun
-    from qual_agent.experiment.agents import load_agent
     from qual_agent.experiment.run_folder import claim_folder
 
     if recording:
@@ -56,6 +55,6 @@ def command(
         source = sources.from_gym(gym, seed, [name.strip() for name in names.split(",")] if names else [])
     else:
         source = sources.from_tray(seed, trials)
-    agent = load_agent(resume, source.robot) if resume else source.agent(seed, profile)
+    agent = source.resumed(resume) if resume else source.agent(seed, profile)
     wanted = (source.length or STEPS) if steps is None else min(steps, source.length or steps)
     LearningRun(agent, source, claim_folder(out, "learn", overwrite=overwrite), seed).carry_out(wanted)

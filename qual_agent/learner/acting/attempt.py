@@ -13,6 +13,7 @@ from qual_agent.learner.knowledge.rules import AnyRule, Rule
 from qual_agent.learner.knowledge.skills import MOST_SETBACKS
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition
+from qual_agent.learner.qualitative.glitches import GlitchFilter
 from qual_agent.learner.qualitative.history import MAX_GAP
 from qual_agent.learner.qualitative.variables import Command, Observation
 
@@ -40,7 +41,7 @@ class Attempt:
         self.steps = 0
         self.chain: list[AnyRule] = []  # the rules behind the last command, from the goal down to a motor
         self._conditions, self._max_steps = goal, max_steps
-        self._body = Body(known)
+        self._body, self._filter = Body(known), GlitchFilter(known.variables)
         self._backchainer = Backchainer(Actor(self._body, random), policy)
         self._commands = self._pursue()
         self._searched = 0
@@ -55,7 +56,7 @@ class Attempt:
         readings = variables.read(observation)
         command = variables.rest
         if self.status == "running":
-            self._body.observe(readings)
+            self._body.observe(self._filter(readings, self._body.known.senses))
             command = self._decide()
             self._body.answer(command)
             self.steps += 1

@@ -150,6 +150,13 @@ def test_a_flicker_below_the_noise_does_not_count(pusher, scene):
     assert attempt.status == "running"
 
 
+def test_one_wild_reading_does_not_count(pusher, scene):
+    attempt, observation = pusher.attempt("b_x decreasing"), scene().observe()
+    for step in range(10):
+        attempt.step(observation | {"b_x": -1e9 * (step == 6)})
+    assert attempt.status == "running"
+
+
 def test_it_looks_for_a_block_that_the_arm_hides(pusher, scene):
     world, attempt = scene(), pusher.attempt("b_x increasing")
     while attempt.status == "running":
