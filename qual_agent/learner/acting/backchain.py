@@ -232,7 +232,8 @@ class Backchainer:
 
         aim = Aim(
             lambda: remaining() <= 0 or (remaining() <= SLOWEST * (latency - 1) and body.holds(goal)),
-            lambda: min(max(remaining() / (latency + 2), SLOWEST), 1.0),
+            # Closing the gap over fewer steps than twice the latency would overshoot.
+            lambda: min(max(remaining() / (2 * latency + 1), SLOWEST), 1.0),
         )
         before = remaining()
         try:
