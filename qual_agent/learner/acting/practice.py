@@ -33,6 +33,8 @@ class Practice:
         body = self._actor.body
         self._records.clear()
         self.occasion = age if age >= self.occasion + LONGEST_OCCASION else self.occasion
+        if known is not body.known and known.steering.names == body.known.steering.names:
+            body.believe(known)  # Plans hold places as vectors, so other changes wait for the next activity.
         body.observe(readings)
         command = next(self._activity, None)
         for _ in range(DRAWS_A_STEP):

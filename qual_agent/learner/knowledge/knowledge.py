@@ -46,6 +46,12 @@ class Knowledge:
         return sorted(speeds, key=lambda name: (senses[name].high - senses[name].low) / speeds[name])
 
     @cached_property
+    def still(self) -> list[str]:
+        """The variables that move only when something is done to them."""
+        senses = self.senses.continuous
+        return [name for name, sense in senses.items() if sense.mostly_still and name not in self.steering.index]
+
+    @cached_property
     def _spaces(self) -> dict[str, QuantitySpace]:
         found = {name: {Landmark(motor.rest, motor.rest)} for name, motor in self.variables.motors.items()}
         rules: list[AnyRule] = [*self.rules, *self.policy_rules.values()]
