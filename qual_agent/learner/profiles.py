@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from qual_agent.learner.acting.curiosity import MostToLearn, PracticeChooser
-from qual_agent.learner.acting.policies import PlannedRoutes, RegionPolicy, SarsaPolicy
+from qual_agent.learner.acting.invoking import SarsaPolicy
+from qual_agent.learner.acting.policies import PlannedRoutes, RegionPolicy
 from qual_agent.learner.acting.weights import PublishedWeights
-from qual_agent.learner.discovery.effect_rules import Proposer, revise
-from qual_agent.learner.discovery.proposers import PublishedCuts, RevisedRanges
+from qual_agent.learner.discovery import effect_rules, published
+from qual_agent.learner.discovery.effect_rules import Proposer
+from qual_agent.learner.discovery.proposers import RevisedRanges
 from qual_agent.learner.qualitative.senses import ChangeDetector, FixedChange, MeasuredChange
+
+LEAST_CHANGE = 0.0015  # a step, in any variable's unit. The paper gives none; on the tray this is 3 cm/s.
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,16 @@ class Profile:
 
 
 PROFILES = {
-    "default": Profile(MeasuredChange(), partial(revise, proposer=RevisedRanges()), MostToLearn(), PlannedRoutes()),
-    "paper": Profile(FixedChange(), partial(revise, proposer=PublishedCuts()), PublishedWeights(), SarsaPolicy()),
+    "default": Profile(
+        detector=MeasuredChange(),
+        proposer=Proposer(partial(effect_rules.revise, proposer=RevisedRanges()), fits_motors=True),
+        chooser=MostToLearn(),
+        policy=PlannedRoutes(),
+    ),
+    "paper": Profile(
+        detector=FixedChange(LEAST_CHANGE),
+        proposer=Proposer(published.revise, fits_motors=False),
+        chooser=PublishedWeights(),
+        policy=SarsaPolicy(),
+    ),
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,44 +12,49 @@ from qual_agent.learner.acting.plans import Plan
 from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.reach import Option
 from qual_agent.learner.knowledge.records import Hints
-from qual_agent.learner.knowledge.rules import Rule
+from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Region, Rule
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change
 
 LEAST_WEIGHT = 0.001  # the paper's ε
 # The paper leaves the rest open.
-BABBLING = 0.1  # share of the choices; without some, no event that lacks a rule would be met
-LONGEST_HOLD = 40  # steps, of a babbled command
-FEWEST_TRIES = 10  # until which a rule counts as improving as fast as can be
+YOUNG = 200  # activations in its regions, until which a rule counts as improving as fast as can be
+LUCK = 0.2  # a rise in reliability that chance alone often gives a rule's latest tries
+EXPLORING, SEARCHING = 0.25, 0.75  # shares of tries that begin anywhere: for a rule with a good cell, and without
+LONGEST_HOLD = 20  # steps, of a babbled command
 
 
 @dataclass(frozen=True)
 class PublishedWeights:
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
-        body, random = backchainer.body, backchainer.actor.random
-        rules = body.known.rules
-        if not rules or random.random() < BABBLING:
-            yield from _babble(backchainer.actor)
+        actor, body = backchainer.actor, backchainer.body
+        if not (rules := body.known.rules):
+            yield from _babble(actor)
             return
         weights = np.array([weight(rule, body) for rule in rules])
-        rule = rules[random.choice(len(rules), p=weights / weights.sum())]
-        region = max(rule.regions, key=lambda each: each.tally.estimate)
+        rule = rules[actor.random.choice(len(rules), p=weights / weights.sum())]
+        if actor.random.random() < (EXPLORING if rule.reliability > SUFFICIENTLY_RELIABLE else SEARCHING):
+            # A rule that was only ever tried in its best cells would never learn of the others.
+            yield from _babble(actor)
+            rule = replace(rule, regions=(Region((), rule.tally),))
         with suppress(StuckError):
             if body.holds(rule.effect):
                 yield body.rest  # an effect that already holds cannot follow anything
             elif rule.drive and isinstance(rule.effect, Change):
                 yield from backchainer.steer([rule.effect])
             else:
-                option = Option(rule, region, Plan.of(rule, region, body.known))
+                option = Option(rule, rule.regions[0], Plan.of(rule, rule.regions[0], body.known))
                 yield from backchainer.invoke(option, Aim(lambda: body.holds(rule.effect)))
 
 
 def weight(rule: Rule, body: Body) -> float:
     """max(ε, w₁·w₂): the rule's chance of success in the present state, and how fast its reliability is rising."""
+    half = max(len(rule.tries) // 2, 1)
+    rise = (sum(rule.tries[-half:]) - sum(rule.tries[:half])) / half - LUCK
+    if rule.trials < YOUNG and not rule.drive:
+        rise = 1.0
     here = (region.tally for region in rule.regions if all(map(body.holds, region.conditions)))
-    half = len(rule.tries) // 2
-    rise = 1.0 if len(rule.tries) < FEWEST_TRIES else (sum(rule.tries[-half:]) - sum(rule.tries[:half])) / half
-    return max(LEAST_WEIGHT, next(here, rule.elsewhere).estimate * rise)
+    return max(LEAST_WEIGHT, next(here, rule.elsewhere).estimate * rise) if rise > 0 else LEAST_WEIGHT
 
 
 def _babble(actor: Actor) -> Iterator[Floats]:

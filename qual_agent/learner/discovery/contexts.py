@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qual_agent.learner.discovery.evidence import SOON, Candidate, Evidence, thinned, without
+from qual_agent.learner.discovery.evidence import Candidate, Evidence, thinned, without
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
 from qual_agent.learner.discovery.slices import Sliced
-from qual_agent.learner.knowledge.rules import RELIABLE, Tally
+from qual_agent.learner.knowledge.rules import RELIABLE, SOON, Tally
 from qual_agent.learner.qualitative.arrays import Indices, any_between, earlier
 
 LEAST_ONSETS = 3

@@ -27,8 +27,12 @@ class Findings:
     unexplained: Indices  # the steps of the onsets that no rule accounts for
 
 
-# The part of a profile that revises one effect's rules, and makes the landmarks that they need.
-Proposer = Callable[[Evidence, Knowledge], Sliced[Findings]]
+@dataclass(frozen=True)
+class Proposer:
+    """The part of a profile that makes landmarks, and the rules that need them."""
+
+    revise: Callable[[Evidence, Knowledge], Sliced[Findings]]  # one effect's rules
+    fits_motors: bool  # whether the motors' rules come from a fit of their response, and not from `revise`
 
 
 def revise(evidence: Evidence, known: Knowledge, proposer: LandmarkProposer) -> Sliced[Findings]:

@@ -6,13 +6,12 @@ import numpy as np
 
 from qual_agent.learner.discovery.onsets import clear_onsets, sizes_of
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
-from qual_agent.learner.knowledge.rules import Tally
+from qual_agent.learner.knowledge.rules import SOON, Tally
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices, any_between, earlier
 from qual_agent.learner.qualitative.conditions import Change, Effect, Value
 from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import Senses
 
-SOON = 5  # steps within which an effect must follow its cause: the paper's k
 LATEST_ONSETS = 200  # older ones are forgotten, as the paper's activations are
 QUIET = 3  # steps without a change, or without a cause, after which the next counts as new
 RECOVERY = 10  # steps after a nominal variable has changed, in which its not changing is no evidence

@@ -4,7 +4,6 @@ There are two sources, as in the paper. A cut can improve a rule by parting its 
 be suggested by an event whose values stand out from the background.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,9 +13,6 @@ from qual_agent.learner.qualitative.arrays import Flags, Floats
 from qual_agent.learner.qualitative.landmarks import Landmark
 
 MOST_EDGES = 20  # tried at each end of a cut
-PAPER_GAIN = 0.3  # share of the outcome's entropy that a published landmark must remove
-PAPER_DIFFERENCE = 0.3  # between the two histograms, in the bucket where they differ most
-PAPER_BUCKETS = 50
 
 
 @dataclass(frozen=True)
@@ -82,36 +78,3 @@ class RevisedRanges:
 
     def landmark(self, inside: float, outside: float) -> Landmark:
         return Landmark(*sorted((inside, outside)))
-
-
-@dataclass(frozen=True)
-class PublishedCuts:
-    """One boundary at a time by Fayyad and Irani's gain, or a bucket of a histogram. Landmarks stay where they are."""
-
-    revises: bool = False
-
-    def improving(self, successes: Floats, failures: Floats) -> Cut | None:
-        hits, misses = (np.sort(values[~np.isnan(values)]) for values in (successes, failures))
-        if not (len(hits) and len(misses)):
-            return None
-        up_to = [values.searchsorted(hits, "right") for values in (hits, misses)]
-        onward = [len(values) - values.searchsorted(hits, "left") for values in (hits, misses)]
-        gains = np.array([evidence(part[0], part[1], len(hits), len(misses)) for part in (up_to, onward)])
-        side, edge = divmod(int(gains.argmax()), len(hits))
-        if gains.max() < PAPER_GAIN * _entropy(len(hits), len(misses)) / 3:
-            return None
-        return Cut(float(hits[edge]), math.inf) if side else Cut(-math.inf, float(hits[edge]))
-
-    def suggested(self, at_event: Floats, background: Floats) -> Cut | None:
-        at_event, background = (values[~np.isnan(values)] for values in (at_event, background))
-        if not (len(at_event) and len(background)):
-            return None
-        edges = np.histogram_bin_edges(np.concatenate([at_event, background]), PAPER_BUCKETS)
-        shares = [np.histogram(values, edges)[0] / len(values) for values in (at_event, background)]
-        bucket = int(np.argmax(shares[0] - shares[1]))
-        differs = shares[0][bucket] - shares[1][bucket] >= PAPER_DIFFERENCE
-        return Cut(float(edges[bucket]), float(edges[bucket + 1])) if differs else None
-
-    def landmark(self, inside: float, outside: float) -> Landmark:
-        point = float(str(Landmark(*sorted((inside, outside)))))
-        return Landmark(point, point)

@@ -39,7 +39,7 @@ def review(
     """`turn` counts the reviews, so that effects can take turns. Unless `thorough`, only rare effects are searched."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
-    if thorough or len(trace) < SETTLING or known.senses.relearning:
+    if proposer.fits_motors and (thorough or len(trace) < SETTLING or known.senses.relearning):
         known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
     if known.senses.relearning:
         # The other rules are probably still true, and would be spoiled by a search that cannot steer.
@@ -48,7 +48,7 @@ def review(
     for effect in (yield from _agenda(trace, known, turn, thorough)):
         evidence = Evidence(trace, known.senses, effect)
         yield
-        findings = yield from proposer(evidence, known)
+        findings = yield from proposer.revise(evidence, known)
         known = findings.known
         if _is_rare(evidence):
             leads += find_leads(evidence, findings.unexplained, known)

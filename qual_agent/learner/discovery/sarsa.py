@@ -10,7 +10,7 @@ DISCOUNT = 0.9  # γ
 
 
 def learn_from(episode: Episode, known: Knowledge) -> Knowledge:
-    """Replay an episode's updates in order. The step size is one over the number of visits."""
+    """Replay an episode's updates in order. The step size is one over the visits to the state."""
     values = {cell: dict(actions) for cell, actions in known.policies.get(episode.rule, {}).items()}
     eligibility: dict[tuple[str, str], float] = {}
     for index, (cell, action) in enumerate(episode.moves):
@@ -21,9 +21,11 @@ def learn_from(episode: Episode, known: Knowledge) -> Knowledge:
             target = DISCOUNT * values.get(next_cell, {}).get(next_action, (0.0, 0))[0]
         else:
             target = float(episode.arrived)
-        eligibility = {move: trace * DISCOUNT * TRACE_DECAY for move, trace in eligibility.items()}
+        # Replacing traces, as Sutton and Barto have them: an action ends the credit of the others in its cell.
+        eligibility = {move: trace * DISCOUNT * TRACE_DECAY for move, trace in eligibility.items() if move[0] != cell}
         eligibility[cell, action] = 1.0
         for (past_cell, past_action), trace in eligibility.items():
             old, count = values[past_cell][past_action]
-            values[past_cell][past_action] = (old + (target - value) * trace / count, count)
+            visited = sum(taken for _, taken in values[past_cell].values())
+            values[past_cell][past_action] = (old + (target - value) * trace / visited, count)
     return replace(known, policies={**known.policies, episode.rule: values})

@@ -12,7 +12,7 @@ from qual_agent.learner.qualitative.landmarks import Landmark, QuantitySpace
 from qual_agent.learner.qualitative.senses import Senses
 from qual_agent.learner.qualitative.variables import Variables
 
-ACTIVATIONS_KEPT = 200  # of each rule, as in the paper
+ACTIVATIONS_KEPT = 600  # of each rule, which its table is counted from
 PROVEN = 4  # trials, with fewer of which a rule is listed among the last
 
 # For each cell of a context and each primitive action: its learned value, and how often it was taken.

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar
 
 from qual_agent.learner.qualitative.conditions import Change, Effect, Interval, State, Value, quoted
 
+SOON = 5  # steps within which an effect must follow its cause: the paper's k
 RELIABLE = 0.7  # the paper's θr: above it, a context is refined for entropy rather than for reliability
 SUFFICIENTLY_RELIABLE = 0.6  # the paper's θsr: above it, a region is good
 TRIES_KEPT = 40  # the latest whole tries, so that the count follows a skill as it improves
@@ -65,7 +67,7 @@ class BaseRule(Generic[Cause, Result]):
     regions: tuple[Region, ...]
     elsewhere: Tally = Tally()  # the last row of the table
 
-    @property
+    @cached_property
     def context(self) -> tuple[str, ...]:
         """The variables that say whether the rule will work."""
         return tuple(dict.fromkeys(condition.variable for region in self.regions for condition in region.conditions))
@@ -116,7 +118,7 @@ class Rule(BaseRule[State, Effect]):
         """The paper's `succeeds`: how often a whole try worked."""
         return Tally(sum(self.tries), len(self.tries))
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What stays the same while landmarks move and the context is revised."""
         cause = self.cause
