@@ -32,12 +32,13 @@ def best_cut(values: Floats, succeeded: Flags) -> Landmark | None:
     return Landmark(*values[cuts[best] : cuts[best] + 2].tolist())
 
 
-def standing_out(at_event: Floats, background: Floats) -> Landmark | None:
-    """The middle of the bucket in which a variable lies far more often when an event occurs than at other times."""
+def standing_out(at_event: Floats, background: Floats) -> tuple[Landmark, bool] | None:
+    """The bucket in which a variable's histogram at an event most exceeds its usual one, and whether that is far."""
     at_event, background = (values[~np.isnan(values)] for values in (at_event, background))
-    if len(at_event) < FEWEST_EVENTS:
+    if not len(at_event):
         return None
     usual, edges = np.histogram(background, BUCKETS)
     excess = np.histogram(at_event, edges)[0] / len(at_event) - usual / len(background)
     bucket = int(excess.argmax())
-    return Landmark(*edges[bucket : bucket + 2].tolist()) if excess[bucket] >= DIFFERENCE else None
+    far = len(at_event) >= FEWEST_EVENTS and excess[bucket] >= DIFFERENCE
+    return Landmark(*edges[bucket : bucket + 2].tolist()), bool(far)

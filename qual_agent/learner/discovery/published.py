@@ -11,9 +11,9 @@ from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.discovery.tables import ENOUGH, IMPROVEMENT, Activations, Table, kept, qualitative_values
 from qual_agent.learner.knowledge.knowledge import Knowledge
-from qual_agent.learner.knowledge.rules import Region, Rule
+from qual_agent.learner.knowledge.rules import RELIABLE, Region, Rule, Tally
 from qual_agent.learner.qualitative.arrays import Indices, earlier
-from qual_agent.learner.qualitative.conditions import Interval, State
+from qual_agent.learner.qualitative.conditions import Interval, State, Value
 from qual_agent.learner.qualitative.landmarks import Landmark
 
 LARGEST_CONTEXT = 2  # variables
@@ -21,14 +21,14 @@ LATEST = 200  # activations from which landmarks are proposed
 # The paper leaves these open.
 LIFT = 0.15  # by which an event must raise the chance that the effect soon follows, to become a rule's cause
 FEWEST_ACTIVATIONS = 40  # from which a context is chosen
+BEFOREHAND = 2  # steps
 APART = 0.025  # of a variable's range, within which a new landmark is taken for an old one
 
 
 def revise(evidence: Evidence, known: Knowledge) -> Sliced[Findings]:
     suggested = {}
     for name in known.senses.continuous:
-        values = evidence.series(name)
-        if landmark := standing_out(values[evidence.successes], values):
+        if landmark := _suggested(name, evidence):
             known, suggested[name] = _with_landmark(known, name, landmark)
     yield
     for rule in _new_rules(suggested, evidence, known):
@@ -43,6 +43,23 @@ def revise(evidence: Evidence, known: Knowledge) -> Sliced[Findings]:
     return Findings(known, unexplained=evidence.successes[:0])
 
 
+def _suggested(name: str, evidence: Evidence) -> Landmark | None:
+    """A landmark whose event is likely to predict the effect."""
+    nominal = isinstance(evidence.effect, Value)
+    # A thing that has vanished has no place, so a nominal event is credited to the values just before it.
+    values = evidence.trace.series(name, BEFOREHAND * nominal)
+    landmark, far = standing_out(values[evidence.successes], values) or (None, False)
+    if landmark and nominal and not far:
+        # Such an event is rare and may have several places, so that no one bucket holds most of it.
+        sides = (Interval(name, above=landmark), Interval(name, below=landmark))
+        far = any(_predicts(evidence.tally(_onsets(side, evidence))) for side in sides)
+    return landmark if far else None
+
+
+def _predicts(tally: Tally) -> bool:
+    return tally.estimate > RELIABLE
+
+
 def _new_rules(suggested: Mapping[str, Landmark], evidence: Evidence, known: Knowledge) -> Iterator[Rule]:
     """Rules with empty contexts, for the events after which the effect is significantly likelier."""
     usual = evidence.tally(np.flatnonzero(evidence.absent)).rate
@@ -50,7 +67,8 @@ def _new_rules(suggested: Mapping[str, Landmark], evidence: Evidence, known: Kno
     for cause in _causes(suggested, known):
         tally = evidence.tally(_onsets(cause, evidence))
         rule = Rule(cause, evidence.effect, (Region((), tally),))
-        significant = tally.successes >= ENOUGH and tally.rate > usual + LIFT
+        enough = tally.successes >= ENOUGH or (isinstance(evidence.effect, Value) and _predicts(tally))
+        significant = enough and tally.rate > usual + LIFT
         if significant and cause.variable != evidence.effect.variable and rule.key not in old:
             yield rule
 

@@ -18,3 +18,8 @@ def test_the_step_size_is_one_over_the_visits():
     for arrived in (True, False, False, True):
         known = learn_from(Episode("rule", (("near", "on"),), arrived), known)
     assert known.policies["rule"]["near"]["on"] == pytest.approx((0.5, 4))
+
+
+def test_only_the_last_action_taken_in_a_cell_earns_credit():
+    table = learn_from(Episode("rule", (("near", "wait"), ("near", "on")), arrived=True), NOTHING).policies["rule"]
+    assert table["near"] == {"wait": (0.0, 1), "on": (0.5, 1)}
