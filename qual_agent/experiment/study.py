@@ -67,7 +67,8 @@ def _claim(plan: Plan, folder: Path) -> None:
     if (folder / PLAN).exists():
         earlier = load_versioned(folder / PLAN, PLAN_FORMAT, VERSION, Plan)
         for name, value in earlier:
-            if value != getattr(plan, name):
+            # No run depends on another, so kinds and learners can be added later.
+            if name not in ("kinds", "agents") and value != getattr(plan, name):
                 raise FileError(
                     f"{folder} holds an experiment whose {name} is {value}. Give the same, or a new folder."
                 )

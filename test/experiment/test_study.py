@@ -27,6 +27,11 @@ def test_an_interrupted_study_redoes_only_what_is_missing_and_ends_the_same(tmp_
     assert {file: file.stat().st_mtime_ns for file in done} == done
 
 
+def test_a_kind_can_be_added_to_a_finished_study(tmp_path):
+    first = study(tmp_path, kinds=("tiles",), steps=10)
+    assert study(tmp_path, kinds=("tiles", "tiles=0.4"), steps=10)[:2] == first
+
+
 def test_a_folder_is_not_shared_between_two_plans(tmp_path):
     study(tmp_path, kinds=("tiles",), steps=10)
     with pytest.raises(FileError, match="whose steps is 10"):

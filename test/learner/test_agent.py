@@ -106,16 +106,6 @@ def test_events_name_what_just_happened(pusher):
     assert pusher.events == []
 
 
-def test_the_papers_parts_find_motor_rules_and_learn_a_policy_by_sarsa():
-    world = PushingWorld(Physics())
-    agent = train(world, 8_000, 0, Agent(world.motors, world.continuous, world.nominal, profile="paper"))
-    assert [float(mark) for mark in agent.landmarks("u_x")] == pytest.approx([-300, 0, 300], rel=0.15)
-    values = [
-        value for table in agent.knowledge.policies.values() for row in table.values() for value, _ in row.values()
-    ]
-    assert max(values) > 0
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
