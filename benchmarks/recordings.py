@@ -16,6 +16,7 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
+from qual_agent import Agent
 from qual_agent.experiment.agents import new_agent
 from qual_agent.experiment.loop import explore
 from qual_agent.recordings.bag import TOPICS
@@ -69,17 +70,20 @@ def watch(folder, seed, steps):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-seed", type=int, default=1_000)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--trials", default="200")
     parser.add_argument("--longer", type=int, default=10, help="how many times as long the long bag is; 0 skips it")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        for seed in range(options.seeds):
+        for seed in range(options.first_seed, options.first_seed + options.seeds):
             out, seconds, megabytes = watch(Path(folder), seed, STEPS)
             rates = json.loads(
                 subprocess.check_output([*PROGRAM, "evaluate", out, "--json", "--trials", options.trials])
             )
             print(f"Seed {seed}: after watching {STEPS:,} steps it wins {rates['hard']:.1%} of hard trials", flush=True)
+            skills = Agent.load(out / "agent.json").skills()
+            print("  It states", "; ".join(str(skill) for skill in skills if skill.goal.startswith("b_")))
         if options.longer:
             _, more_seconds, more_megabytes = watch(Path(folder), seed, options.longer * STEPS)
             print(

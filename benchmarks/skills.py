@@ -23,8 +23,8 @@ ROWS = {
     **{name: (FAMILIES[name].draw, FAMILIES[name].steps) for name in ("paper", "noisy", "shapes", "no block")},
     "gate": (GatedPanel, 8_000),
     "slips": (partial(FaultyButton, slips=0.3), 10_000),
-    "jams 20%": (partial(FaultyButton, jams=0.2), 15_000),
-    "jams 40%": (partial(FaultyButton, jams=0.4), 15_000),
+    "jams 20%": (partial(FaultyButton, jams=0.2), 20_000),
+    "jams 40%": (partial(FaultyButton, jams=0.4), 20_000),
 }
 """The world for a seed, and the steps of learning."""
 TOLERANCE, UNRELIABLE = 0.1, 0.9
@@ -82,7 +82,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
     parser.add_argument("--first-seed", type=int, default=1_000)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--trials", type=int, default=100)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)

@@ -16,7 +16,7 @@ from qual_agent.learner.qualitative.arrays import Flags, Floats
 from qual_agent.learner.qualitative.conditions import Interval, State
 
 RUNS_KEPT = 80  # of each policy; the latest, so that its rule follows a world that changes
-OCCASIONS_KEPT = 100  # of each goal, which measure a chance to within 5 points (one standard error)
+OCCASIONS_KEPT = 200  # of each goal, which measure any chance to within 7 points, 19 times in 20
 SURPRISE = 5.0  # nats of evidence for a condition, beyond what the best of so many variables gives by luck
 LEAST_STRETCHES = 4  # of failures, with fewer of which no condition can have that much
 
