@@ -1,5 +1,6 @@
 """How the nodes listen and publish: qualities of service, and what happens to a malformed message."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -32,14 +33,16 @@ MOST_CAUSES_REPORTED = 5
 
 
 def listen(
-    node: Node, message_type: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile = RELIABLE
+    node: Node, message_type: type, topic: str, callback: Callable[..., None], qos: QoSProfile = RELIABLE
 ) -> Subscription:
     """Subscribe. A message for which `callback` raises a QualAgentError is dropped, and each cause is logged once."""
     reported: set[str] = set()
 
-    def guarded(message: Any) -> None:
+    @functools.wraps(callback)  # rclpy goes by the signature to tell whether it also takes the message's info.
+    def guarded(*arguments: Any) -> None:
         try:
-            callback(message)
+            # The events executor passes a message and its info as one tuple.
+            callback(*(arguments[0] if isinstance(arguments[0], tuple) else arguments))
         except QualAgentError as error:
             if str(error) not in reported and len(reported) < MOST_CAUSES_REPORTED:
                 reported.add(str(error))

@@ -2,6 +2,7 @@
 """The motor node: the only thing that talks to the arm, and the place where its limits are enforced."""
 
 import math
+import time
 
 from geometry_msgs.msg import PointStamped
 from rcl_interfaces.msg import ParameterDescriptor
@@ -21,6 +22,9 @@ from qual_agent.ros.parameters import declare_settings
 from qual_agent.ros.running import run_node
 from qual_agent.ros.topics import LATCHED, LATCHED_WHILE_ALIVE, RELIABLE, deliver, listen
 
+LONGEST_DELIVERY_SECONDS = 10.0
+"""A message that seems to have taken longer comes from a computer whose clock is off, so its age cannot be told."""
+
 
 class MotorNode(SelfStartingNode):
     def __init__(self) -> None:
@@ -31,6 +35,8 @@ class MotorNode(SelfStartingNode):
         self.drive = Drive(settings)
         self.clock = timeout_clock(self)
         self.obstacle: str | None = None
+        self.released_at = -math.inf
+        """When the arm was last enabled or let go on after a stop, by the system's clock."""
 
         self.output = ArmOutput(self, settings)
         self.ready = self.create_publisher(Bool, "motor_ready", LATCHED_WHILE_ALIVE)
@@ -75,7 +81,11 @@ class MotorNode(SelfStartingNode):
         for publisher in (*self.output.publishers, self.ready):
             deliver(publisher)
 
-    def on_command(self, message: JointState) -> None:
+    def on_command(self, message: JointState, info: dict[str, int]) -> None:
+        # ROS keeps no order between topics, so a command can be overtaken by the call that enables the arm. The stamp
+        # cannot show that, since it is by the camera's clock. The middleware's own time of sending can.
+        if time.time() - LONGEST_DELIVERY_SECONDS < info["source_timestamp"] / NANOSECONDS < self.released_at:
+            return
         self.drive.cancel()  # A command that cannot be used still ends the one before it.
         try:
             self.drive.command(read_command(message), self.now())
@@ -85,6 +95,8 @@ class MotorNode(SelfStartingNode):
             self.timer.reset()
 
     def on_stop(self, message: Bool) -> None:
+        if self.drive.stopped and not message.data:
+            self.released_at = time.time()
         self.drive.stopped = message.data
         self.update()
 
@@ -93,6 +105,8 @@ class MotorNode(SelfStartingNode):
         self.update()
 
     def on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        if not self.drive.enabled:
+            self.released_at = time.time()
         self.drive.enabled = request.data and self.active
         self.update()
         response.success = self.drive.enabled == request.data
