@@ -1,8 +1,12 @@
 """Running a node as a program, so that it can still publish while it shuts down."""
 
+import atexit
+import faulthandler
+import gc
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
@@ -18,6 +22,9 @@ from qual_agent.errors import InputError, QualAgentError
 SIGNAL_POLL_SECONDS = 0.05
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 EVENTS_EXECUTOR = "events_executor"
+LEAVING_SECONDS = 15.0
+"""How long the middleware may take to close. Fast DDS never does, if a peer was killed while it held the lock on this
+process's shared memory. By then the node has rested the arm and saved, so nothing is lost by ending the process."""
 
 _endings: list[int | QualAgentError | None] = []
 """Why this process's node is to end: a signal, an error, or None because its work is done."""
@@ -54,22 +61,36 @@ def spin_node(create: Callable[[], Node]) -> int | None:
         raise InputError(
             f"ROS cannot read its arguments. A list in a parameter file holds one type: [0.0, 0.5]. {error}"
         ) from error
+    atexit.register(_limit_leaving)
+    gc.freeze()  # Searching all that was imported for garbage would now and then hold a command up for a whole step.
     try:
-        node = create()
-        _end_on_signals()
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
-        executor = _executor_for(node)
-        executor.add_node(node)
-        try:
-            while not _endings:
-                executor.spin_once(SIGNAL_POLL_SECONDS)
-        finally:
-            node.destroy_node()
+        _spin(create())
     finally:
         rclpy.shutdown()
+        gc.collect()  # The middleware closes when the last thing that refers to the node is gone.
+        faulthandler.cancel_dump_traceback_later()
     if isinstance(ending := _endings[0], QualAgentError):
         raise ending
     return ending
+
+
+def _spin(node: Node) -> None:
+    _end_on_signals()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
+    with ExitStack() as leaving:  # Undone from the last to the first.
+        leaving.enter_context(node.handle)  # Keeps the middleware open until the node has done its own ending.
+        executor = _executor_for(node)
+        leaving.callback(executor.shutdown)
+        leaving.callback(_limit_leaving)
+        leaving.callback(node.destroy_node)
+        executor.add_node(node)
+        while not _endings:
+            executor.spin_once(SIGNAL_POLL_SECONDS)
+
+
+def _limit_leaving() -> None:
+    # Unlike a thread or a signal handler of Python's, this needs no interpreter lock, which the middleware holds.
+    faulthandler.dump_traceback_later(LEAVING_SECONDS, exit=True)
 
 
 def _executor_for(node: Node) -> Executor:
