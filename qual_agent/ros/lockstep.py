@@ -85,13 +85,9 @@ def _started(name: str, arguments: list[str], logs: Path) -> Iterator[subprocess
     # With setpriv a node ends, and saves, even if this process is killed outright.
     tether = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
     command = [*tether, sys.executable, "-m", f"qual_agent.ros.nodes.{name}", *arguments, "--disable-external-lib-logs"]
-    # The nodes take turns, so threads that spin while they wait only take the cores from the node whose turn it is.
-    environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **os.environ}
     with (logs / f"{name}.log").open("wb") as log:
         # In a session of its own it does not hear the terminal's Ctrl-C, and so waits for its turn to end.
-        child = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
-        )
+        child = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
     try:
         yield child
     finally:

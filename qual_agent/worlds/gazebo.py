@@ -4,11 +4,13 @@ import os
 import secrets
 import threading
 import weakref
+from collections import deque
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -39,6 +41,8 @@ FRAME_TIMEOUT = 120.0
 WARM_UP_STEPS, WARM_UP_WAIT = 8, 2.0
 """The renderer starts in a thread of its own, and steps that are taken before then never get a frame. So the world
 first rests for some steps, with up to so many seconds for each frame. Their number is fixed, to keep runs the same."""
+FRAMES_KEPT = 2
+"""Gazebo can run a step's physics while it renders the step before, and gets no further ahead than that."""
 
 
 class GazeboWorld(SimulatedTray):
@@ -53,7 +57,7 @@ class GazeboWorld(SimulatedTray):
         self._forces = joint_forces({})
         self._placement: Pose | None = None
         self._substeps_left = 0
-        self._image: Image | None = None
+        self._images: deque[Image] = deque(maxlen=FRAMES_KEPT)
         self._arrived = threading.Condition()
         self._node = transport.Node()
         self._unsubscribed = threading.Event()
@@ -71,7 +75,7 @@ class GazeboWorld(SimulatedTray):
             self._server = self._fixture.server()
             for _ in range(WARM_UP_STEPS):
                 self.step({})
-                self._has_frame(WARM_UP_WAIT)
+                self.has_frame(WARM_UP_WAIT)
             self.frame()
 
     def step(self, command: Command) -> None:
@@ -85,29 +89,33 @@ class GazeboWorld(SimulatedTray):
     def place(self, block: str, pose: Pose) -> None:
         self._placement = pose
 
-    def frame(self) -> NDArray[np.uint8]:
-        if not self._has_frame(FRAME_TIMEOUT):
+    def frame(self, time_ns: int | None = None) -> NDArray[np.uint8]:
+        """The picture of now, or of the moment before the last step."""
+        if (image := self._image_at(time_ns or self.time_ns, FRAME_TIMEOUT)) is None:
             raise QualAgentError(f"Gazebo rendered no frame in {FRAME_TIMEOUT:.0f} s. It needs EGL or a display.")
-        image: Any = self._image
         rgb = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
-        return np.ascontiguousarray(rgb[..., ::-1])
+        return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), np.uint8)
+
+    def has_frame(self, timeout: float = 0.0) -> bool:
+        return self._image_at(self.time_ns, timeout) is not None
 
     def close(self) -> None:
         # A thread of Gazebo's that calls or frees the listener while Python exits aborts the process.
-        self._has_frame(FRAME_TIMEOUT)
+        self.has_frame(FRAME_TIMEOUT)
         self._node.unsubscribe(CAMERA_TOPIC)
         self._unsubscribed.wait(FRAME_TIMEOUT)
 
-    def _has_frame(self, timeout: float) -> bool:
-        with self._arrived:
-            return self._arrived.wait_for(lambda: self._stamp_ns() >= self.time_ns, timeout)
+    def _image_at(self, time_ns: int, timeout: float) -> Any:
+        def found() -> Any:
+            stamps = ((image, image.header.stamp) for image in self._images)
+            return next((image for image, stamp in stamps if stamp.sec * 10**9 + stamp.nsec >= time_ns), None)
 
-    def _stamp_ns(self) -> int:
-        return -1 if self._image is None else int(self._image.header.stamp.sec * 10**9 + self._image.header.stamp.nsec)
+        with self._arrived:
+            return self._arrived.wait_for(found, timeout)
 
     def _on_image(self, image: Image) -> None:
         with self._arrived:
-            self._image = image
+            self._images.append(image)
             self._arrived.notify_all()
 
     def _before_physics(self, info: Any, ecm: Any) -> None:

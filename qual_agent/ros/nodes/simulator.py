@@ -100,9 +100,14 @@ class SimulatorNode(Node):
         self._present()
 
     def _present(self) -> None:
-        self.frame, self.poses = self.world.frame(), self.world.poses()
+        moment, self.poses = self.world.time_ns, self.world.poses()
+        # The next step and the showing of this frame give the same in either order, so neither waits for the other.
+        step_first = self.settings.overlap and not self.world.has_frame()
+        if step_first:
+            self.world.step(self.command)
+        self.frame = self.world.frame(moment)
         self._show(1)
-        if self.settings.overlap:
+        if self.settings.overlap and not step_first:
             self.world.step(self.command)
 
     def _show(self, periods: int) -> None:
