@@ -7,8 +7,9 @@ from pathlib import Path
 from qual_agent.errors import FileError
 from qual_agent.experiment.curve import is_checkpoint
 from qual_agent.experiment.records import Result
-from qual_agent.experiment.run_folder import RESULT, RunFolder, claim_folder
+from qual_agent.experiment.run_folder import AGENT, RESULT, RunFolder, claim_folder
 from qual_agent.experiment.trials import Outcome, success_rate
+from qual_agent.report.page import write_report
 from qual_agent.ros.progress import Progress
 from qual_agent.worlds.tray import LAYOUT
 
@@ -41,3 +42,8 @@ class Recorder:
         result = Result.of(outcomes, steps=progress.steps, world="gazebo", wall_seconds=seconds, seed=self._seed)
         self.folder.save_result(result)
         return result
+
+    def write_report(self) -> None:
+        """The page needs the agent, which a learner that was started by hand may keep elsewhere."""
+        if (self.folder.path / AGENT).exists():
+            write_report(self.folder.path)

@@ -164,6 +164,7 @@ class ExperimenterNode(Node):
             result = self.recorder.finish(progress, outcomes)
             if isinstance(self.display, LogDisplay):  # A display of the caller's comes with its own summary.
                 self.display.say(f"Finished, in {self.recorder.folder.path}: {result}")
+                self.recorder.write_report()
             self.stage = lambda *_: None
             finish()
         else:
