@@ -52,8 +52,7 @@ class Client:
         listen(self._node, DiagnosticArray, "skills", self._on_skills, LATCHED)
         try:
             self._wait(lambda: self._goals.get_subscription_count() and self._statuses.get_publisher_count())
-            # An answer shows that the learner has found this end too, so that no status can be lost.
-            self._call(GetParameters, "learner/get_parameters")
+            self._greet()
         except QualAgentError:
             self.close()
             raise
@@ -94,7 +93,7 @@ class Client:
 
     def skills(self) -> list[Skill]:
         """What the agent can do, and how reliably."""
-        self._call(GetParameters, "learner/get_parameters")  # Spins, which takes in any newer list.
+        self._greet()  # Spins, which takes in any newer list.
         skills = []
         for status in self._wait(lambda: self._skills).status:
             values = {item.key: item.value for item in status.values}
@@ -142,6 +141,20 @@ class Client:
 
     def _on_skills(self, message: DiagnosticArray) -> None:
         self._skills = message
+
+    def _greet(self) -> None:
+        """An answer shows that the learner has found this end too, so that no status can be lost."""
+        client, answers = self._node.create_client(GetParameters, "learner/get_parameters"), []
+
+        def answered() -> bool:
+            # It is asked again and again, since it drops its answer to a client that it has only half found.
+            answers.append(client.call_async(GetParameters.Request()))
+            return any(answer.done() for answer in answers)
+
+        try:
+            self._wait(answered)
+        finally:
+            self._node.destroy_client(client)
 
     def _call(self, service_type: Any, name: str, **request: object) -> Any:
         client = self._node.create_client(service_type, name)

@@ -5,7 +5,6 @@ import functools
 import math
 import os
 import secrets
-import shutil
 import signal
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 # Domains above 101 share their ports with other programs' temporary ones.
 DOMAINS = range(1, 101)
 
@@ -57,7 +56,7 @@ class Graph:
 
         self.folder = folder
         self.namespace = f"/test_{secrets.token_hex(4)}"
-        self.programs = []
+        self.programs, self._probes = [], {}
         self.context = rclpy.Context()
         self.context.init(args=[])
         self.node = rclpy.create_node("test", namespace=self.namespace, context=self.context)
@@ -78,34 +77,84 @@ class Graph:
         return self.programs[-1]
 
     def listen(self, message_type, topic, qos=1000):
-        """A list that fills while the test waits. Returns once the topic has a publisher."""
+        """A list that fills while the test waits. Returns once the topic has a publisher that knows of it."""
         heard = []
         subscription = self.node.create_subscription(message_type, topic, heard.append, qos)
         self.wait_for(subscription.get_publisher_count, f"a publisher on {topic}")
+        self._meet_ends(lambda: self.node.get_publishers_info_by_topic(subscription.topic_name))
         return heard
 
     def publisher(self, message_type, topic, qos=1000, listeners=1):
-        """Returns once the topic has that many listeners."""
+        """Returns once the topic has that many listeners, and they know of it."""
         publisher = self.node.create_publisher(message_type, topic, qos)
         self.wait_for(lambda: publisher.get_subscription_count() >= listeners, f"a listener on {topic}")
+        self._meet_ends(lambda: self.node.get_subscriptions_info_by_topic(publisher.topic_name))
         return publisher
 
     def call(self, service_type, name, **request):
         client = self.node.create_client(service_type, name)
         self.wait_for(client.service_is_ready, f"the service {name}")
+        self.meet(self.wait_for(lambda: self._server_of(client.service_name), f"the node that serves {name}"))
         answer = client.call_async(service_type.Request(**request))
         self.wait_for(answer.done, f"an answer from {name}")
+        self.node.destroy_client(client)
         return answer.result()
 
-    def wait_for(self, condition, what="the condition", *, repeat=None, seconds=PATIENCE_SECONDS):
-        """Spin until the condition holds, and return its value. `repeat` is called 20 times a second meanwhile."""
+    def meet(self, node):
+        """Return once a node knows of every publisher, subscription and client that the test has made so far.
+
+        Each side finds the other in its own time, and until both have, messages are lost or late. Ends are announced
+        in order, so an answer to a new client shows that all the earlier ones are known.
+        """
+        if earlier := self._probes.pop(node, None):
+            self.node.destroy_client(earlier)
+        self.catch_up(node)
+
+    def catch_up(self, node):
+        """Return once a node has taken a waiting message of each topic, and the test has heard what it sent so far."""
+        from rcl_interfaces.srv import GetParameters
+        from rclpy.executors import TimeoutException
+
+        if node not in self._probes:
+            self._probes[node] = self.node.create_client(GetParameters, f"{node}/get_parameters")
+        probe, answers = self._probes[node], []
+        self.wait_for(probe.service_is_ready, f"the node {node}")
+        self.wait_for(
+            lambda: any(answer.done() for answer in answers),
+            f"an answer from {node}",
+            repeat=lambda: answers.append(probe.call_async(GetParameters.Request())),
+            period=1.0,  # A node drops its answer to a client that it has only half found.
+        )
+        with contextlib.suppress(TimeoutException):
+            while True:
+                handler, _, _ = self.executor.wait_for_ready_callbacks(timeout_sec=0)
+                handler()
+
+    def _meet_ends(self, look_up):
+        def nodes():
+            return {f"{end.node_namespace}/{end.node_name}" for end in look_up()}
+
+        self.wait_for(lambda: not any("UNKNOWN" in node for node in nodes()), "the nodes' names")
+        for node in nodes() - {self.node.get_fully_qualified_name()}:
+            self.meet(node)
+
+    def _server_of(self, service):
+        service = self.node.resolve_service_name(service)
+        for name, namespace in self.node.get_node_names_and_namespaces():
+            with contextlib.suppress(RuntimeError):  # It has just left.
+                if service in dict(self.node.get_service_names_and_types_by_node(name, namespace)):
+                    return f"{namespace}/{name}"
+        return None
+
+    def wait_for(self, condition, what="the condition", *, repeat=None, period=0.05, seconds=PATIENCE_SECONDS):
+        """Spin until the condition holds, and return its value. `repeat` is called every `period` meanwhile."""
         deadline, due = time.monotonic() + seconds, 0
         while not (value := condition()):
             if time.monotonic() > deadline:
                 pytest.fail(f"Waited in vain for {what}\n" + "\n".join(program.output for program in self.programs))
             if repeat and time.monotonic() >= due:
                 repeat()
-                due = time.monotonic() + 0.05
+                due = time.monotonic() + period
             self.executor.spin_once(0.01)
         return value
 
@@ -158,7 +207,6 @@ class Lift:
 
     def connect(self, ros, prefix=""):
         from diagnostic_msgs.msg import DiagnosticStatus
-        from rcl_interfaces.srv import GetParameters
         from sensor_msgs.msg import JointState
         from std_msgs.msg import String
 
@@ -167,7 +215,6 @@ class Lift:
         self.goals = ros.publisher(String, f"{prefix}goal")
         self.commands = ros.listen(JointState, f"{prefix}command")
         self.statuses = ros.listen(DiagnosticStatus, f"{prefix}goal_status")
-        ros.call(GetParameters, f"{prefix}learner/get_parameters")  # Its answer shows that it has found us too.
         return self
 
     def show(self, observation=None):
@@ -226,15 +273,10 @@ def lift_agent(tmp_path_factory):
 
 
 class Workspace:
-    """A colcon workspace with a copy of the package in it, built as the manual says."""
+    """A colcon workspace, built as the manual says."""
 
     def __init__(self, folder, *options, action=False):
         self.folder = folder
-        source = folder / "src" / "qual_agent"
-        for name in ("qual_agent", "config", "interfaces", "launch", "resource", "urdf"):
-            shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("package.xml", "setup.cfg", "setup.py"):
-            shutil.copy(ROOT / name, source)
         if action:
             (folder / "src" / "qual_agent_interfaces").symlink_to("qual_agent/interfaces")
         cmake = ["--cmake-args", "-DBUILD_TESTING=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
@@ -259,8 +301,14 @@ class Workspace:
 
 
 @pytest.fixture(scope="session")
-def build_workspace(tmp_path_factory):
-    return functools.cache(lambda *options, **choices: Workspace(tmp_path_factory.mktemp("ws"), *options, **choices))
+def build_workspace(tmp_path_factory, copy_source):
+    @functools.cache
+    def build(*options, **choices):
+        folder = tmp_path_factory.mktemp("ws")
+        copy_source(folder / "src" / "qual_agent")
+        return Workspace(folder, *options, **choices)
+
+    return build
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -16,6 +17,7 @@ def test_a_program_can_use_the_learner_with_no_ros_of_its_own(ros, new_lift, lif
         with Client(ros.namespace) as client:
             assert "lift increasing" in [skill.goal for skill in client.skills()]
             assert client.achieve("lift > 0.6").succeeded
+            risen.set()  # The lift stands from now on, so that no goal can end by itself.
             assert client.achieve("lift is big").code is Code.BAD_GOAL
             assert client.achieve("lift < 0.01", time_limit=0).code is Code.CANCELLED
             assert Agent.load(client.save()).steps == Agent.load(lift_agent).steps
@@ -25,10 +27,10 @@ def test_a_program_can_use_the_learner_with_no_ros_of_its_own(ros, new_lift, lif
             assert (second.serial, second.running) == (first.serial + 1, True)
 
     ros.start("learner", start_from=str(lift_agent), mode="act", observation_timeout=0)
-    lift = new_lift().connect(ros)
+    lift, risen = new_lift().connect(ros), Event()
     with ThreadPoolExecutor() as thread:
         running = thread.submit(program)
-        ros.wait_for(running.done, repeat=lift.step)
+        ros.wait_for(running.done, repeat=lambda: risen.is_set() or lift.step())
         running.result()
     ros.wait_for(lambda: (lift.status.serial, lift.status.code) == (5, Code.CANCELLED), "closing to cancel the goal")
 

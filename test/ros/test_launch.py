@@ -17,14 +17,18 @@ from qual_agent.worlds.description import WORLD_NAME, write_gazebo_world
 pytestmark = pytest.mark.needs("rclpy", "colcon_core")
 
 
+@pytest.mark.needs("mujoco")
 @pytest.mark.parametrize("options", [(), ("--symlink-install",)])
 def test_a_colcon_build_runs_outside_the_checkout(ros, build_workspace, tmp_path, options):
     from sensor_msgs.msg import JointState
 
     workspace = build_workspace(*options)
     world = ros.run(workspace.program("qual-agent"), "world", tmp_path / "world", **workspace.environment)
+    learn = ros.run(workspace.program("qual-agent"), "learn", "--steps=20", "--trials=1", **workspace.environment)
     ros.run(workspace.program("learner"), "--ros-args", "-r", f"__ns:={ros.namespace}", **workspace.environment)
     assert world.wait() == 0, world.output
+    assert learn.wait() == 0, learn.output
+    assert Agent.load(tmp_path / "runs" / "learn-1" / "agent.json").steps == 20
     assert (tmp_path / "world" / "world.sdf").exists()
     assert (workspace.folder / "install/qual_agent/share/qual_agent/launch/gazebo.launch.py").exists()
     commands, observations = ros.listen(JointState, "command"), ros.publisher(JointState, "observation")
@@ -81,6 +85,7 @@ def test_the_launch_file_learns_runs_trials_and_ends(launch, tmp_path, processes
     result = json.loads((tmp_path / "mon été" / "result.json").read_text())
     assert (result["world"], result["trials"]) == ("gazebo", 1)
     assert result["steps"] == Agent.load(tmp_path / "mon été" / "agent.json").steps >= 100
+    assert (tmp_path / "mon été" / "report.html").exists()
     assert not processes_of_the_test()
     assert launch().wait() == 1
 

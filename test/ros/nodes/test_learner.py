@@ -74,6 +74,7 @@ def test_reordered_extra_repeated_and_malformed_messages_change_nothing_that_is_
     assert saved_agent(ros).steps == len(lift.commands) == 300
     assert learner.output.count("`name` has 2 entries and `position` has 1") == 1
     assert learner.output.count("none of the agent's variables") == 1
+    assert learner.output.count("The `achieve` action is off") == 1
 
 
 def test_wild_values_and_stamps_keep_commands_in_range_and_skills_whole(ros, new_lift, lift_agent):
@@ -122,13 +123,13 @@ def test_each_way_for_a_goal_to_end_is_told_with_its_reason(ros, new_lift, lift_
 def test_a_change_from_outside_does_not_count_as_success(ros, new_lift, lift_agent):
     from std_msgs.msg import Header
 
-    start_learner(ros, start_from=str(lift_agent))
-    lift, interrupts = new_lift().connect(ros), ros.publisher(Header, "interrupt")
+    start_learner(ros, "-r", "interrupt:=remapped", start_from=str(lift_agent))
+    lift, interrupts = new_lift().connect(ros), ros.publisher(Header, "remapped")
     lift.ask("lift increasing")
     for _ in range(3):
         lift.step({"lift": 0.2, "switch": False})
     interrupts.publish(Header())
-    saved_agent(ros)  # By the time of an answer, the interrupt has been taken up.
+    ros.catch_up("learner")
     for _ in range(3):
         lift.step({"lift": 0.4, "switch": False})
     assert lift.status.running

@@ -42,7 +42,7 @@ def test_the_example_config_alone_joins_a_robots_own_topics_to_the_learner_and_t
     )
     assert read_observation(observations[-1])["switch"] == 1.0
     ros.wait_for(lambda: observations.clear() or ros.spin(0.5) or not observations, "silence once the robot has gone")
-    assert list(outputs[-1].data) == [0.0]
+    ros.wait_for(lambda: list(outputs[-1].data) == [0.0], "rest")
 
 
 def test_a_field_is_found_by_path_index_or_joint_name():

@@ -56,7 +56,7 @@ def test_with_no_parameters_each_new_frame_gets_one_observation_with_its_stamp(r
     broken.height = 999
     for message in (image(simulated_frame(), 1), image(simulated_frame(), 1), broken, broken):
         camera.publish(message)
-        ros.spin(0.05)
+        ros.catch_up("perception")
     ros.wait_for(
         lambda: heard[-1].header.stamp.sec == 3, repeat=lambda: camera.publish(image(simulated_frame(False), 3))
     )

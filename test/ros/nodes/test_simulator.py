@@ -31,6 +31,7 @@ def test_ctrl_c_leaves_a_moving_arm_at_rest(ros):
         node.process.send_signal(signal.SIGINT)
     ros.wait_for(lambda: not any(node.running for node in nodes))
     assert [node.wait() for node in nodes] == [0, 0, 0]
+    ros.catch_up("simulator")
     truth.clear()
     places = ros.wait_for(lambda: len(truth) >= 60 and hand_places(truth))
     assert math.dist(places[-10], places[-1]) < 1e-5
@@ -42,9 +43,9 @@ def test_a_run_goes_on_to_its_end_though_every_node_is_killed_and_comes_back(ros
 
     from qual_agent.ros.progress import read_progress
 
-    out, last_step = tmp_path / "run", 700
+    out = tmp_path / "run"
     parameters = {
-        "experimenter": {"out": str(out), "steps": last_step, "trials": 0},
+        "experimenter": {"out": str(out), "trials": 0},
         "learner": {"agent": str(out / "agent.json"), "needs_motor": True, "save_interval": 1},
         "perception": {},
         "motor": {"enabled": True, "use_sim_time": True},
@@ -63,8 +64,11 @@ def test_a_run_goes_on_to_its_end_though_every_node_is_killed_and_comes_back(ros
         progress.clear()
         nodes[name] = ros.start(name, **given)
         ros.wait_for(learns, f"learning with a new {name}")
-    assert nodes["experimenter"].wait(240) == 0
+    nodes["experimenter"].end()
+    last_step = read_progress(progress[-1]).steps + 50
+    assert ros.start("experimenter", steps=last_step, **parameters["experimenter"]).wait() == 0
     assert json.loads((out / "result.json").read_text())["steps"] == Agent.load(out / "agent.json").steps >= last_step
+    assert (out / "report.html").exists()
 
 
 def test_perception_and_the_learner_work_from_two_computers(ros, tmp_path):

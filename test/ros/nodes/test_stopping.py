@@ -63,6 +63,7 @@ class Rig:
         self.now += seconds
         stamp = to_stamp(self.now)
         self.clock.publish(Clock(clock=stamp))
+        self.catch_up("perception", "motor")
         positions = {**toy_arm.START, "x_axis": 0.26, "y_axis": 0.0}
         for names in (["y_axis", "wrist", "gripper", "pan"], ["elbow", "x_axis", "lift"])[: 2 if joints else 1]:
             self.joints.publish(JointState(name=names, position=[positions[name] for name in names]))
@@ -72,17 +73,11 @@ class Rig:
             self.camera.publish(image_message(self.frame, Header(stamp=stamp)))
         if command is not None:
             self.commands.publish(command_message({"u_x": command, "u_y": 0}, stamp))
-        self.ros.spin(0.01)
+        self.catch_up("perception", "motor", "motor")  # The joints come in two messages.
 
-    def catch_up(self):
-        """Return once both nodes have handled all that was sent: each round trip lets them take one of each."""
-        from rcl_interfaces.srv import GetParameters
-
-        for node in ("perception",) * 2 + ("motor",) * 3:
-            self.ros.call(GetParameters, f"{node}/get_parameters")
-        count = None
-        while count != (count := len(self.sent)):
-            self.ros.spin(0.02)
+    def catch_up(self, *nodes):
+        for node in nodes:
+            self.ros.catch_up(node)
 
     def enable(self, on=True):
         from std_srvs.srv import SetBool
@@ -115,19 +110,16 @@ class Rig:
         self.ros.wait_for(lambda: self.step() or len(self.sent) > count + 2, "the arm to move")
         for _ in range(2):
             self.step()
-            self.catch_up()
         assert any(self.values())
         assert self.settings.quantity != "position" or self.values() != self.values(count)
 
     def assert_stops(self, why, **trouble):
         for _ in range(round(PROMISED_SECONDS / STEP_SECONDS)):
             self.step(**trouble)
-        self.catch_up()
         assert self.at_rest(), why
         count = len(self.sent)
         for _ in range(3):
             self.step(**trouble)
-        self.catch_up()
         assert len(self.sent) == count, "at rest, it falls silent"
         assert why in self.statuses[-1].data
         assert self.ready[-1].data == (not why)
@@ -138,7 +130,6 @@ def test_each_trouble_stops_the_arm_within_a_quarter_second_and_has_a_way_back(r
     rig = Rig(ros, tmp_path, OUTPUTS[output])
     for _ in range(8):
         rig.step()
-    rig.catch_up()
     assert not rig.sent, "nothing moves until it is enabled"
     rig.enable()
 
@@ -180,7 +171,6 @@ def test_a_lost_block_is_asked_for_and_the_arm_holds_until_it_has_been_back_and_
     rig.enable()
     rig.get_moving()
     rig.step(block=None, seconds=30)
-    rig.catch_up()
     rig.assert_stops("Please put it back", block=None)
     rig.assert_stops("Please put it back", block=(0.2, -0.05))
     assert "Please put it back" in rig.motor.output
