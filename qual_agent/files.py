@@ -65,7 +65,7 @@ def load_versioned(path: PathLike, kind: str, version: int, model: type[Model]) 
         raise FileError(f'{path} is not in the format "{kind}"')
     if (found := document.pop("version", None)) != version:
         raise FileError(
-            f"{path} has format version {found}, and this qual_agent reads {version}. Is it from a newer one?"
+            f"{path} has format version {found!r}, and this qual_agent reads {version}. Is it from a newer one?"
         )
     try:
         return model.model_validate(document)
