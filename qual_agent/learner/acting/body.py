@@ -1,5 +1,6 @@
 """The robot's present state, as far as acting can tell from its own short history."""
 
+import math
 from collections.abc import Callable, Generator
 
 import numpy as np
@@ -7,11 +8,12 @@ import numpy as np
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition
-from qual_agent.learner.qualitative.history import History
+from qual_agent.learner.qualitative.history import LONGEST_UNSEEN, History
 
 RECALL = 32  # steps of commands that may still be taking effect
+LATELY = 15  # steps
 OBEDIENT = 0.25  # share of the expected motion, with less than which the motor rules are in doubt
-LONGEST_UNSEEN = 200  # steps for which a hidden variable is reckoned from the others
+
 
 Steps = Generator[Floats, None, None]  # one command a step; the body is brought up to date between them
 
@@ -26,6 +28,7 @@ class Body:
         self._history = History(known.variables, RECALL)
         self._values = np.full(len(known.variables.sensed), np.nan)
         self._unseen = np.zeros(len(self._values), dtype=np.intp)
+        self._leaps = self._values.copy()  # of each variable that has just been seen again, since it was last seen
         self._settled: Floats | None = None
 
     @property
@@ -54,6 +57,11 @@ class Body:
         return self._settled
 
     @property
+    def here(self) -> Floats:
+        """`settled`, with 0 for what is not known, to reckon routes from."""
+        return np.nan_to_num(self.settled)
+
+    @property
     def noise(self) -> Floats:
         """Of each steerable variable."""
         return np.array([self.known.senses.continuous[name].noise for name in self.known.steering.names])
@@ -65,6 +73,7 @@ class Body:
         self._history.observe(readings)
         self._settled = None
         unseen = np.isnan(readings)
+        self._leaps = np.where(self._unseen > 0, readings - self._values, np.nan)
         self._unseen = (self._unseen + 1) * unseen
         if unseen.any():
             self._reckon(readings)
@@ -89,7 +98,15 @@ class Body:
         sense, trace = self.known.senses.continuous.get(name), self._history.trace()
         if sense is None or len(trace) < 2:
             return np.nan
-        return float(trace.last(sense.span + 1).change(name, sense.span)[-1]) / max(sense.threshold, 1e-150)
+        change = float(trace.last(sense.span + 1).change(name, sense.span)[-1])
+        if math.isnan(change) and name in self.known.still:
+            change = float(self._leaps[self.known.variables.column[name]])
+        return change / max(sense.threshold, 1e-150)
+
+    def lately_startled(self) -> bool:
+        """Whether something that is mostly still has moved within the last few steps."""
+        trace, senses = self._history.trace(), self.known.senses.continuous
+        return any(abs(trace.change(n, LATELY)[-1]) > senses[n].threshold for n in self.known.still)
 
     def holds(self, condition: Condition) -> bool:
         if isinstance(condition, Change):

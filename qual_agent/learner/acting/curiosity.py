@@ -10,11 +10,24 @@ import numpy as np
 
 from qual_agent.learner.acting.backchain import Backchainer
 from qual_agent.learner.acting.body import Steps, StuckError
-from qual_agent.learner.acting.exploring import babble, gauge, roam, until_startled
-from qual_agent.learner.acting.keeping import favour
+from qual_agent.learner.acting.exploring import babble, gauge, roam, visit
+from qual_agent.learner.acting.keeping import favour, until_worse
+from qual_agent.learner.acting.outline import Outline
 from qual_agent.learner.acting.plans import Plan
-from qual_agent.learner.acting.probing import follow, is_cornered, probe, sustained, sweep, untried_sides
+from qual_agent.learner.acting.policies import Actor
+from qual_agent.learner.acting.probing import (
+    follow,
+    has_untried_sides,
+    is_cornered,
+    is_familiar,
+    probe,
+    sustained,
+    sweep,
+)
 from qual_agent.learner.acting.reach import Option, first_missing, missing, options
+from qual_agent.learner.acting.startle import until_startled
+from qual_agent.learner.acting.stretching import open_ends, stretch
+from qual_agent.learner.acting.surveying import survey
 from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Value
@@ -22,20 +35,23 @@ from qual_agent.learner.qualitative.conditions import Change, Value
 BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
-BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 6.0, 12.0
-NEW_RULE, NEW_LEAD, KNOWN_LEAD = 5.0, 3.0, 0.1  # the weights of one rule or lead, before those shares cap them
+BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 20.0, 12.0
+NEW_RULE, NEW_LEAD, KNOWN_LEAD = 5.0, 10.0, 0.1  # the weights of one rule or lead, before those shares cap them
 SLIGHT = 0.02  # a factor for what is worth doing only now and then
 FEW_SIGHTINGS = 5  # of an effect that has no rule, beyond which its leads fade
 RESTORE = 100.0  # the weight of making true again what is to be kept
 CONFUSED = 15.0  # the weight of babbling while the motors do not do what their rules say
-ONE_SIDED = 8.0  # the weight of babbling while some motor is known to steer one way only
+ONE_SIDED = 15.0  # the weight of babbling while some motor is known to steer one way only
+STRETCH = 30.0  # the weight of looking for the limits of travel
+INFANCY = 500  # steps in which every motor is expected to steer something, and to have limits
+TROUGH = 10.0  # the weight of following a magnitude down, while nothing has been met
+SURVEY = 100.0  # the weight of tapping the untried sides of a place, for a rule that has yet to be tried itself
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
 PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
 BULLDOZING = 5  # steps of moving something after which a try has plainly gone wrong
-PAPER_HOLDS = (1, 40)
-PAPER_LEAST_WEIGHT = 0.001  # the paper's ε
+
 
 Choice = tuple[float, Callable[[], Steps]]
 
@@ -50,45 +66,55 @@ class MostToLearn:
     """Go where there is most to learn: to new or failing rules, to surprises, and to states seldom seen."""
 
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
-        choices = list(self._motor_work(backchainer, steps))
-        if steps >= FIRST_BABBLING and not backchainer.body.known.senses.relearning:
-            body = backchainer.body
+        actor, body = backchainer.actor, backchainer.body
+        choices = list(self._motor_work(actor, steps))
+        if steps >= FIRST_BABBLING and not body.known.senses.relearning:
             leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
             rules = [rule for rule in body.known.rules if not body.holds(rule.effect)]
             following = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in leads]
             testing = [(self._interest(rule, backchainer), partial(self._test, backchainer, rule)) for rule in rules]
+            troughs = [(TROUGH, partial(visit, actor, gap)) for gap in hints.gaps if gap.trough and not leads]
             choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
-            choices += [*_sharing(LEADS, following), *_sharing(PRACTICE, testing), *self._housekeeping(backchainer)]
-        return _draw(choices, backchainer.actor.random)
+            choices += [*_sharing(TROUGH, troughs), *_sharing(LEADS, following), *_sharing(PRACTICE, testing)]
+            choices += [*self._surveys(backchainer), *self._housekeeping(backchainer)]
+        return until_worse(body, actor.keep, _draw(choices, actor.random))
 
-    def _motor_work(self, backchainer: Backchainer, steps: int) -> Iterator[Choice]:
-        actor, known = backchainer.actor, backchainer.body.known
+    def _motor_work(self, actor: Actor, steps: int) -> Iterator[Choice]:
+        known = actor.body.known
         # Babbling is blind, so it all but stops once there is something to keep and a known way to disturb it.
         yield BABBLE * (SLIGHT if actor.keep and known.hotspots else 1), partial(babble, actor, BABBLING)
-        motors = [known.variables.motors[name] for name in known.steering.motors]
+        motors = [m for name, m in known.variables.motors.items() if steps < INFANCY or name in known.steering.motors]
         if len(known.steering.sides) < sum((motor.low < motor.rest) + (motor.rest < motor.high) for motor in motors):
             yield ONE_SIDED, partial(babble, actor, BABBLING)
+        elif steps < INFANCY and any(open_ends(actor.body).values()):
+            yield STRETCH, partial(stretch, actor)
         if steps >= FIRST_GAUGING and known.steering.names and not known.senses.relearning:
             yield GAUGE, partial(gauge, actor)
             if not actor.body.obeys():
                 yield CONFUSED, partial(babble, actor, BABBLING)
+
+    def _surveys(self, backchainer: Backchainer) -> Iterator[Choice]:
+        body = backchainer.body
+        for way in (way for rule in filter(body.known.has_site, body.known.rules) for way in _ways(backchainer, rule)):
+            if outline := Outline.of(way.plan, body):
+                # A side that has just been tapped is not in the rules yet.
+                sides = [each for each in outline.untried if not (outline.faces(each, body) and body.lately_startled())]
+                if outline.next_side(sides, body, sparing=bool(backchainer.actor.keep)):
+                    activity = partial(survey, backchainer, way.plan, way.rule.effect, outline, sides)
+                    yield SURVEY / (1 + len(way.rule.tries)), activity
 
     def _housekeeping(self, backchainer: Backchainer) -> Iterator[Choice]:
         body, keep = backchainer.body, backchainer.actor.keep
         if not all(map(body.holds, keep)) and not first_missing(keep, body):
             yield RESTORE, partial(_restore, backchainer)
         for rule in filter(body.known.has_site, () if keep else body.known.rules):
-            if untried_sides(Plan.of(rule, rule.regions[0], body.known), body):
+            if has_untried_sides(Plan.of(rule, rule.regions[0], body.known), body):
                 ways = (way for way in _ways(backchainer, rule) if is_cornered(way.plan, body))
                 yield from ((SWEEP, partial(sweep, backchainer, way)) for way in ways)
 
     def _surprise(self, lead: Lead, backchainer: Backchainer) -> float:
         """An effect that has been seen often and still has no rule is probably not the agent's doing."""
-        known = backchainer.body.known
-        place = np.array([lead.values.get(name, np.nan) for name in known.steering.names])
-        at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
-        # A change that has a rule also comes as a by-product. A nominal value seen elsewhere has another way to it.
-        familiar = isinstance(lead.effect, Change) and (at_hotspot or known.rules_for(lead.effect))
+        familiar = is_familiar(lead, backchainer.body)
         keep = backchainer.actor.keep
         welcome = min(favour(lead.effect, backchainer.body, keep), 1.0) if keep else 1.0
         return welcome * (KNOWN_LEAD if familiar else NEW_LEAD) / max(lead.sightings / FEW_SIGHTINGS, 1) ** 2
@@ -105,7 +131,7 @@ class MostToLearn:
         random = backchainer.actor.random
         ways = [] if backchainer.body.known.follows_motion(rule) else _ways(backchainer, rule)
         way = ways[random.integers(len(ways))] if ways else None
-        if way and random.random() < (PROBING_NEW if untried_sides(way.plan, backchainer.body) else PROBING):
+        if way and random.random() < (PROBING_NEW if has_untried_sides(way.plan, backchainer.body) else PROBING):
             return probe(backchainer, way)
         return practise(backchainer, rule)
 
@@ -129,32 +155,6 @@ class MostToLearn:
                 if body.known.steering.names
                 else babble(backchainer.actor, BABBLING // 3)
             )
-
-
-@dataclass(frozen=True)
-class PublishedWeights:
-    """The paper's controller: a rule's weight is its chance of success now, times how fast that chance is rising."""
-
-    def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
-        actor = backchainer.actor
-        choices: list[Choice] = [
-            (
-                max(PAPER_LEAST_WEIGHT, self._chance(rule, backchainer) * self._rise(rule)),
-                partial(practise, backchainer, rule),
-            )
-            for rule in backchainer.body.known.rules
-        ]
-        total = sum(weight for weight, _ in choices)
-        choices.append((total / 2 or 1.0, partial(babble, actor, BABBLING, PAPER_HOLDS)))
-        return _draw(choices, actor.random)
-
-    def _chance(self, rule: Rule, backchainer: Backchainer) -> float:
-        here = (region.tally for region in rule.regions if all(map(backchainer.body.holds, region.conditions)))
-        return next(here, rule.elsewhere).estimate
-
-    def _rise(self, rule: Rule) -> float:
-        half = len(rule.tries) // 2
-        return float(np.mean(rule.tries[half:]) - np.mean(rule.tries[:half])) if half > 1 else 1.0
 
 
 def practise(backchainer: Backchainer, rule: Rule) -> Steps:

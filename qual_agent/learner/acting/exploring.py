@@ -1,14 +1,16 @@
 """Finding something new with nothing to go on: babbling and roaming."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from qual_agent.learner.acting.body import Body, Steps, until
+from qual_agent.learner.acting.body import Steps, until
 from qual_agent.learner.acting.motion import hazards, travel
 from qual_agent.learner.acting.plans import DEPTH
 from qual_agent.learner.acting.policies import Actor
+from qual_agent.learner.acting.startle import until_startled
 from qual_agent.learner.knowledge.records import Gap
 from qual_agent.learner.qualitative.arrays import Floats
 
@@ -19,30 +21,39 @@ OVERSHOOT = 0.9  # of the range seen so far, by which a roam may aim beyond it w
 FILLING = 0.5  # chance that a roam heads for a gap in what has been visited
 GAUGING, GAUGED = 8, (-0.25, 0.55)  # steps, and the levels tried: shares of the way from a landmark to full command
 DOUBTING = 0.3  # chance that a roam ignores the known limits, which is how a wrong one is found out
-STARTLED = 2  # steps for which something may be seen to move before the agent backs off
-RETREAT = 2  # steps, and those that a command takes to show
 
 
-def babble(actor: Actor, steps: int, holds: tuple[int, int] = HOLDS) -> Steps:
-    yield from until_startled(actor.body, islice(_random_commands(actor, holds), steps))
+def babble(actor: Actor, steps: int) -> Steps:
+    yield from until_startled(actor.body, islice(_random_commands(actor, HOLDS), steps))
 
 
 def roam(actor: Actor, careful: bool, gaps: Sequence[Gap]) -> Steps:
-    """Steer to somewhere new, while the motors that steer nothing babble."""
-    body, random = actor.body, actor.random
-    steering, here = body.known.steering, np.nan_to_num(body.settled)
-    goal = _gap(actor, gaps) if random.random() < FILLING else None
+    """Steer to somewhere new. To be `careful` is to stay out of the places where something is known to happen."""
+    body = actor.body
+    goal = _gap(actor, gaps) if actor.random.random() < FILLING else None
     if goal is None:
         # The farther of two, since a long way sweeps more new ground for each step spent turning.
-        goal = max((_anywhere(actor) for _ in range(2)), key=lambda place: body.steps_between(here, place))
-    if careful and any(box.widened(margin).contains(goal) for box, margin, _ in hazards(body)):
-        return
+        goal = max((_anywhere(actor) for _ in range(2)), key=partial(body.steps_between, body.here))
+    if not (careful and any(box.widened(margin).contains(goal) for box, margin, _ in hazards(body))):
+        yield from _head_for(actor, goal, careful)
+
+
+def visit(actor: Actor, gap: Gap) -> Steps:
+    steering = actor.body.known.steering
+    if gap.values.keys() <= steering.index.keys():
+        yield from _head_for(actor, steering.toward(actor.body.here, gap.values), careful=False)
+
+
+def _head_for(actor: Actor, goal: Floats, careful: bool) -> Steps:
+    """Steer to a place, while the motors that steer nothing babble."""
+    body, random, steering, start = actor.body, actor.random, actor.body.known.steering, actor.body.here
     pace = random.uniform(0.7, 1.0)
+    route: Iterator[Floats]
     if not careful and random.random() < DOUBTING:
-        route: Iterator[Floats] = (body.move(goal - here, pace) for _ in range(int(body.steps_between(here, goal)) + 3))
+        route = (body.move(goal - start, pace) for _ in range(int(body.steps_between(start, goal)) + 3))
     else:
         route = until(
-            lambda: body.steps_between(np.nan_to_num(body.settled), steering.within_limits(goal)) < 1,
+            lambda: body.steps_between(body.here, body.known.steering.within_limits(goal)) < 1,
             travel(body, lambda: goal, hazards(body) if careful else [], pace),
         )
     free = np.array([name not in steering.motors for name in body.known.variables.motors])
@@ -54,7 +65,7 @@ def roam(actor: Actor, careful: bool, gaps: Sequence[Gap]) -> Steps:
 def gauge(actor: Actor) -> Steps:
     """Hold the steering motors at levels near their landmarks. Only a steady push shows just where a dead band ends."""
     body, steering, random = actor.body, actor.body.known.steering, actor.random
-    steps, here = body.known.senses.latency + GAUGING, np.nan_to_num(body.settled)
+    steps, here = body.known.senses.latency + GAUGING, body.here
     command = body.rest
     for number in random.permutation(len(steering.sides)):
         side, trial = steering.sides[number], command.copy()
@@ -71,7 +82,7 @@ def gauge(actor: Actor) -> Steps:
 def _gap(actor: Actor, gaps: Sequence[Gap]) -> Floats | None:
     """One of the gaps that can be reached, the emptier the likelier."""
     body, steering = actor.body, actor.body.known.steering
-    here, places, weights = np.nan_to_num(body.settled), [], []
+    here, places, weights = body.here, [], []
     for gap in gaps:
         if all(name in steering.index and not np.isnan(body.value(name)) for name in gap.values):
             place = steering.toward(here, gap.values)
@@ -91,23 +102,7 @@ def _anywhere(actor: Actor) -> Floats:
     leeway = np.where(np.isinf([steering.low[axes], steering.high[axes]]), OVERSHOOT * (high - low), 0.0)
     leeway += DEPTH * steering.speeds[axes]
     values = actor.random.uniform(low - leeway[0], high + leeway[1])
-    return steering.toward(np.nan_to_num(body.settled), dict(zip(names, values, strict=True)))
-
-
-def until_startled(body: Body, steps: Iterator[Floats], most: int = STARTLED) -> Steps:
-    """Back off soon after something that is mostly still begins to move, or it would be swept out of reach."""
-    known = body.known
-    senses = known.senses.continuous
-    still = [name for name, sense in senses.items() if sense.mostly_still and name not in known.steering.index]
-    moving = 0
-    for count, command in enumerate(steps):
-        yield command
-        startled = count >= known.senses.latency and any(abs(body.change(name)) > 1 for name in still)
-        moving = moving + 1 if startled else 0
-        if moving >= most and known.steering.names:
-            back = body.move(-known.steering.velocity(command))
-            yield from (back.copy() for _ in range(RETREAT + known.senses.latency // 2))
-            return
+    return steering.toward(body.here, dict(zip(names, values, strict=True)))
 
 
 def _random_commands(actor: Actor, holds: tuple[int, int]) -> Iterator[Floats]:

@@ -3,11 +3,16 @@
 import math
 from collections.abc import Sequence
 
-from qual_agent.learner.acting.body import Body
+import numpy as np
+
+from qual_agent.learner.acting.body import Body, Steps
+from qual_agent.learner.acting.startle import back_off
+from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition, Effect, Interval, Value
 
 # How steeply an effect loses favour as its variable goes from the middle of a range to the edge that it heads for.
 WITHIN_SEEN, WITHIN_KEPT = 1.5, 5.0
+WORSE = 3.0  # changes that can just be seen; fewer may be the by-product of a push that is along the edge
 AGAINST_KEPT = 0.01  # the favour of an effect that undoes a nominal value which is to be kept
 
 
@@ -30,3 +35,22 @@ def entered(entry: Change, body: Body) -> list[tuple[Effect, int]]:
     """The effects of entering a region this way, each with how often it has followed."""
     regions = ((rule.effect, region) for rule in body.known.rules for region in rule.regions)
     return [(effect, region.tally.successes) for effect, region in regions if region.entry == entry]
+
+
+def until_worse(body: Body, keep: Sequence[Condition], steps: Steps) -> Steps:
+    """Back off from whatever takes a magnitude that is to be kept further out of its interval."""
+    kept = [each for each in keep if isinstance(each, Interval) and each.variable in body.known.still]
+    least = _outside(kept, body)
+    for command in steps:
+        yield command
+        if kept and body.known.steering.names:
+            least = np.fmin(least, outside := _outside(kept, body))
+            if (outside > least + WORSE).any():
+                yield from back_off(body, command)
+                return
+
+
+def _outside(kept: Sequence[Interval], body: Body) -> Floats:
+    """How far each magnitude is out of its interval, in the least changes that can be seen."""
+    distances = [max(each.low - body.value(each.variable), body.value(each.variable) - each.high, 0) for each in kept]
+    return np.divide(distances, [body.known.senses.continuous[each.variable].threshold or 1.0 for each in kept])

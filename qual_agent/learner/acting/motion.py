@@ -37,8 +37,8 @@ def travel(body: Body, goal: Callable[[], Floats], avoiding: list[Hazard], pace:
     blocked: set[object] = set()
     nearest, waited = np.inf, 0
     while True:
-        here = np.nan_to_num(body.settled)
-        label, waypoint, remaining = router.waypoint(here, steering.within_limits(goal()), blocked)
+        here = body.here
+        label, waypoint, remaining = router.waypoint(here, body.known.steering.within_limits(goal()), blocked)
         nearest, waited = (remaining, 0) if remaining < nearest - PROGRESS else (nearest, waited + 1)
         if waited > body.patience:
             if label is None or len(blocked) >= MOST_DETOURS:
@@ -50,7 +50,7 @@ def travel(body: Body, goal: Callable[[], Floats], avoiding: list[Hazard], pace:
 
 def leave(body: Body, box: Box, clearance: float) -> Steps:
     """Get out of a box, by so many margins and on the nearest side that has the room."""
-    steering, here = body.known.steering, np.nan_to_num(body.settled)
+    steering, here = body.known.steering, body.here
     near, far = (box.widened((clearance + more) * margins(box, body)) for more in (0, 1))
     exits = [
         steering.within_limits(steering.toward(here, {steering.names[axis]: side[axis]}))
@@ -66,7 +66,7 @@ def leave(body: Body, box: Box, clearance: float) -> Steps:
 def hold(body: Body, plan: Plan) -> Floats:
     """The command that keeps to the middle of a plan's box, and gives the plan's own motors their values."""
     steered = plan.box.axes and body.known.steering.motors.isdisjoint(plan.motors)
-    command = body.move(GAIN * (plan.middle(body) - np.nan_to_num(body.settled))) if steered else body.rest
+    command = body.move(GAIN * (plan.middle(body) - body.here)) if steered else body.rest
     return with_motors(command, body, plan.motors)
 
 
@@ -81,7 +81,7 @@ def enter(body: Body, plan: Plan, pace: Callable[[], float]) -> Steps:
     (behind.low if sign > 0 else behind.high)[axis] = -sign * np.inf
     while behind.contains(np.nan_to_num(body.position)):
         sideways = MOST_SIDEWAYS * pace() * steering.speeds
-        step = np.clip(GAIN / 2 * (plan.middle(body) - np.nan_to_num(body.settled)), -sideways, sideways)
+        step = np.clip(GAIN / 2 * (plan.middle(body) - body.here), -sideways, sideways)
         step[axis] = sign * pace() * steering.speeds[axis]
         yield with_motors(body.move(steering.followers(axes) @ step[list(axes)]), body, plan.motors)
     raise StuckError(f"{plan.entry} led out of the region where the rule works")

@@ -8,12 +8,15 @@ import numpy as np
 
 from qual_agent.learner.acting.backchain import Aim, Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError, until
-from qual_agent.learner.acting.exploring import roam, until_startled
+from qual_agent.learner.acting.exploring import roam
 from qual_agent.learner.acting.keeping import entered, favour
 from qual_agent.learner.acting.motion import with_motors
+from qual_agent.learner.acting.outline import Outline
 from qual_agent.learner.acting.plans import DEPTH, Plan, margins
 from qual_agent.learner.acting.policies import Actor
 from qual_agent.learner.acting.reach import Option, missing
+from qual_agent.learner.acting.startle import until_startled
+from qual_agent.learner.acting.surveying import survey
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.knowledge.records import Lead
 from qual_agent.learner.qualitative.arrays import Floats
@@ -22,7 +25,7 @@ from qual_agent.learner.qualitative.conditions import Change, Effect, Value
 ELSEWHERE, WEAKER, SPARING = 0.5, 0.3, 0.5  # chances that a probe roams, presses less hard, or does without a need
 ROAMS = 3  # in one search for another place
 STRAY = 0.3  # of a region's width, by which a probe may aim beside its middle
-TRIED = 3  # effects seen from one side, with fewer of which it is still untried
+
 UNTRIED = 30.0  # how much likelier a side is to be probed while no rule enters from it
 WORTHWHILE = 0.3  # the appeal of not probing at all, so that no side is tried merely for want of a better
 UNKNOWN_WIDTHS = (6.0, 12.0)  # steps of travel: the guesses at how wide a place is, before its far side is known
@@ -65,17 +68,23 @@ def follow(backchainer: Backchainer, lead: Lead) -> Steps:
     place = np.array([lead.values.get(name, 0.0) for name in steering.names])
     marked = np.isin(steering.names, steering.independent(seen))
     plan = Plan(needs, Box(np.where(marked, place, -np.inf), np.where(marked, place, np.inf)), motors)
-    if plan.box.axes:
-        width = DEPTH
-        if isinstance(lead.effect, Change):
-            # Whatever was set moving lay ahead.
-            heading = steering.velocity(np.array([lead.values.get(name, 0.0) for name in known.variables.motors]))
-            width = random.uniform(*UNKNOWN_WIDTHS)
-            place += heading / max(body.steps_between(0 * heading, heading), 1e-9) * width / 2
+    if not plan.box.axes:
+        yield from _try_out(backchainer, plan, lead.effect)
+    elif isinstance(lead.effect, Change) and not motors and not is_familiar(lead, body):
+        outline = Outline(plan.box.axes, place)
+        yield from survey(backchainer, plan, lead.effect, outline, outline.untried)
+    else:
+        width = random.uniform(*UNKNOWN_WIDTHS) if isinstance(lead.effect, Change) else DEPTH
         stray = random.normal(0, 0.7, len(place)) * steering.speeds
         yield from _try_out(backchainer, _across(backchainer, plan, place, stray, width), lead.effect)
-    else:
-        yield from _try_out(backchainer, plan, lead.effect)
+
+
+def is_familiar(lead: Lead, body: Body) -> bool:
+    """A change that has a rule also comes as a by-product. A nominal value seen elsewhere has another way to it."""
+    known = body.known
+    place = np.array([lead.values.get(name, np.nan) for name in known.steering.names])
+    at_hotspot = any(each.box.widened(known.steering.speeds).contains(place) for each in known.hotspots)
+    return isinstance(lead.effect, Change) and bool(at_hotspot or known.rules_for(lead.effect))
 
 
 def is_cornered(plan: Plan, body: Body) -> bool:
@@ -97,10 +106,9 @@ def sweep(backchainer: Backchainer, option: Option) -> Steps:
         yield from backchainer.carry_out(option.plan, option.rule.effect, Aim(lambda: False))
 
 
-def untried_sides(plan: Plan, body: Body) -> int:
-    """Of the place that a plan enters, the sides from which too little has been seen to happen."""
-    entries = (Change(body.known.steering.names[axis], sign) for axis in plan.box.axes for sign in (1, -1))
-    return sum(sum(count for _, count in entered(entry, body)) < TRIED for entry in entries) if plan.entry else 0
+def has_untried_sides(plan: Plan, body: Body) -> bool:
+    outline = Outline.of(plan, body)
+    return bool(outline.untried) if outline else plan.entry is not None
 
 
 def _elsewhere(backchainer: Backchainer, plan: Plan) -> Steps:
@@ -122,7 +130,7 @@ def _beside(backchainer: Backchainer, plan: Plan) -> Plan | None:
     middle = np.where(closed, np.nan_to_num(box.low) / 2 + np.nan_to_num(box.high) / 2, plan.middle(body))
     widths = np.where(closed, box.high - box.low, 0.0) / steering.speeds
     width = max(float(widths.max()), DEPTH)
-    if plan.entry and untried_sides(plan, body):
+    if plan.entry and has_untried_sides(plan, body):
         # What has been entered from one side only probably goes on behind that side.
         width, axis = max(width, random.uniform(*UNKNOWN_WIDTHS)), steering.index[plan.entry.variable]
         middle[axis] += plan.entry.sign * (width - widths[axis]) / 2 * steering.speeds[axis]

@@ -17,6 +17,7 @@ from qual_agent.learner.qualitative.arrays import Floats
 # only one squeezes between a hazard and a limit, or starts inside.
 SHELLS = np.array([0.85, 0.5, 0.2, 0.0, -0.7])
 PRICES = np.array([1.5, 4.0, 15.0, 60.0, 200.0])
+TURN = 1.0  # steps lost at a waypoint; without this price, a route along a margin zigzags out of it
 NEAR = 0.3  # steps of travel within which a waypoint has been reached
 MOST_HAZARDS = 4  # the nearest to the way that are steered around
 MOST_AXES = 3  # of one hazard, that its corners are taken over
@@ -47,7 +48,7 @@ class Router:
         """
         exposure = self._exposure(start[None], goal[None])[0]
         if not exposure.any():
-            return None, goal, float(self._length(goal - start))
+            return None, goal, TURN + float(self._length(goal - start))
         places: dict[object, Floats] = {"start": start, None: goal}
         nearest = np.argsort(-exposure, kind="stable")[:MOST_HAZARDS].tolist()
         for index in nearest:
@@ -56,7 +57,7 @@ class Router:
         nodes[2:] = self._steering.within_limits(nodes[2:])
         first, second = np.triu_indices(len(nodes), 1)
         prices = np.full((len(nodes), len(nodes)), np.inf)
-        prices[first, second] = prices[second, first] = 0.01 + self._length(nodes[first] - nodes[second]) * (
+        prices[first, second] = prices[second, first] = TURN + self._length(nodes[first] - nodes[second]) * (
             1 + self._exposure(nodes[first], nodes[second]).sum(axis=1)
         )
         onward = prices[:, 1].copy()
@@ -75,7 +76,7 @@ class Router:
         corners = goal + (np.array(list(product(*sides))) - goal[list(axes)]) @ self._steering.followers(axes).T
         ways: list[tuple[object, Floats]] = [((index, number), corner) for number, corner in enumerate(corners)]
         for name, end in (("from", start), ("to", goal)):
-            if box.widened(SHELLS[0] * margin).contains(end):
+            if box.widened(SHELLS[1] * margin).contains(end):
                 for column, axis in enumerate(axes):
                     along = self._steering.followers(axes)[:, column]
                     ways += [((index, name, axis, side), end + along * (side - end[axis])) for side in sides[column]]

@@ -124,7 +124,10 @@ class ContextSearch:
                 gain = evidence(hits, misses, len(successes), len(failures)) + (
                     MAGNITUDE_EVIDENCE if name in proven else -np.log(len(names)) / 2
                 )
-                if holds.mean() < RARE and holds[successes].mean() >= RELIABLE and gain > max(best, len(successes)):
+                # What is mostly still may have been set moving along with the effect, so it must have come first.
+                early = self.evidence.span * self.evidence.senses.continuous[name].mostly_still
+                marks = holds.mean() < RARE and holds[successes - early].mean() >= RELIABLE
+                if marks and gain > max(best, len(successes)):
                     best, found = gain, {name: cut}
         return found
 

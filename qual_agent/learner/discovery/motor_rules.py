@@ -21,6 +21,7 @@ LEAST_EXPLAINED = 0.65  # share of a steered variable's variance, stalls aside, 
 MAJOR_GAIN, LEAST_GAIN = 0.45, 0.1  # of a variable's largest gain; smaller ones are left to feedback
 INDEPENDENT = 0.45  # least singular value of gains, each scaled to 1, for variables to move apart
 IN_STEP, OUT_OF_STEP = 0.7, 0.025  # for this share of the time, a follower's speed is off by less than this share
+ASTRAY, MOST_ASTRAY = 0.1, 0.1  # and it is off by more than this share, while it moves, for at most this share
 LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
 LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
 ESTABLISHED, BENEFIT = 16, 1.5  # pushes after which each test of a steered variable is so many times looser
@@ -55,8 +56,10 @@ class Pushes:
 def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Rule]]:
     """Rules for the variables that follow the motors wherever they are free to. `known` supplies earlier limits."""
     pushes, explained = {}, {}
+    # What is known to occur at a site, such as a gap closing, follows the motors from one side at a time only.
+    remote = {rule.cause.variable for rule in known.rules if known.has_site(rule) and len(rule.context) > 1}
     for name in fit.gains:
-        if name not in known.senses.continuous:
+        if name not in known.senses.continuous or name in remote:
             continue
         speed, expected = fit.speeds[name], fit.gains[name] @ fit.felt
         strong = (np.abs(expected) > STRONG * np.abs(expected).max()) & ~np.isnan(speed)
@@ -128,7 +131,10 @@ def _follows(name: str, leaders: list[str], lag: int, fit: Fit, known: Knowledge
         error = np.quantile(errors, IN_STEP / benefit) if len(errors) else 0.0
         fitted = errors <= error
     noises = np.array([known.senses.continuous[each].noise for each in names]) / scales * np.append(mix, 1)
-    return bool(error < benefit * (OUT_OF_STEP + np.sqrt(3) / SPAN * np.linalg.norm(noises)))
+    allowed = OUT_OF_STEP + np.sqrt(3) / SPAN * np.linalg.norm(noises)
+    # Being held back is no sign of going its own way.
+    astray = (errors > ASTRAY + 2 * allowed) & (np.abs(speeds[:, -1]) > STRONG)
+    return bool(error < benefit * allowed and astray.sum() <= benefit * MOST_ASTRAY * len(errors))
 
 
 def _limit(trace: Trace, change: Change, pushes: Pushes, known: Knowledge) -> Interval | None:
@@ -163,7 +169,7 @@ def _rules(
     ]
     stalls = {limit: np.count_nonzero(pushes.stalls & ~free) for limit, free in ends}
     ends = [end for end in ends if stalls[end[0]] >= 0.7 * max(stalls.values()) and not _passed(end[0], pushes, trace)]
-    ends.sort(key=lambda end: _range(end[0].variable, fit, known))
+    ends.sort(key=lambda end: _waywardness(end[0].variable, gains, trace, fit))
     context: list[State] = [limit for limit, _ in ends[:1]]
     free = ends[0][1] if ends else np.ones(len(trace), dtype=bool)
     known_gates = {each for rule in known.rules_for(change) for each in rule.regions[0].conditions}
@@ -205,10 +211,15 @@ def _passed(limit: Interval, pushes: Pushes, trace: Trace) -> bool:
     return bool(there.moved.sum() > max(there.stalls.sum(), 1))
 
 
-def _range(name: str, fit: Fit, known: Knowledge) -> float:
-    """In steps at full speed."""
-    sense = known.senses.continuous[name]
-    return float((sense.high - sense.low) / np.abs(fit.gains[name]).max())
+def _waywardness(name: str, gains: Floats, trace: Trace, fit: Fit) -> float:
+    """How much a variable has moved otherwise than the motors say, in full speeds, interruptions included.
+
+    Of two that have stopped together, the limit is in the one that nothing else moves or hides.
+    """
+    values, own = trace.series(name), fit.gains[name]
+    speeds = (values - earlier(values, SPAN)) / (SPAN * np.abs(own).max() * np.sign(own @ gains))
+    errors = speeds - gains @ fit.felt / np.abs(gains).max()
+    return float(np.sum(np.nan_to_num(errors[SPAN:], nan=1.0) ** 2))
 
 
 def _alike(first: Floats, second: Floats) -> bool:

@@ -9,6 +9,7 @@ from qual_agent.learner.qualitative.senses import Senses
 
 MEASURED = 2  # steps beyond those that detect a change, over which its size is taken
 LEAP = 0.15  # of a variable's range, in one step
+GOES_ON = 0.1  # of that step; a motion that adds more in the next is merely quick
 MOSTLY_LEAPS = 0.7  # share of its onsets above which leaping is just how a variable moves
 CLEAR = 1.3  # thresholds that a change must add up to; the false ones that noise makes barely pass one
 LEADING = 0.8  # of the largest motion that began with it, each measured in its own thresholds
@@ -26,7 +27,9 @@ def sizes_of(change: Change, trace: Trace, senses: Senses) -> Floats:
 def clear_onsets(onsets: Indices, sizes: Floats, change: Change, trace: Trace, senses: Senses) -> Indices:
     sense = senses.continuous[change.variable]
     # Among ordinary motions, a leap across much of the range is somebody else's doing, or a misreading.
-    leaps = np.abs(trace.change(change.variable, 1)[onsets]) > LEAP * (sense.high - sense.low) + sense.threshold
+    steps = change.sign * trace.change(change.variable, 1)
+    leaps = steps[onsets] > LEAP * (sense.high - sense.low) + sense.threshold
+    leaps &= ~(earlier(steps, -1)[onsets] > GOES_ON * steps[onsets])
     if leaps.sum() < MOSTLY_LEAPS * len(leaps):
         onsets = np.compress(~leaps, onsets)
     onsets = np.compress(sizes[onsets] * (sense.span + MEASURED) > CLEAR * sense.threshold, onsets)

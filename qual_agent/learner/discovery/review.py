@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 
 from qual_agent.learner.discovery.effect_rules import Proposer
 from qual_agent.learner.discovery.evidence import Evidence
-from qual_agent.learner.discovery.leads import find_gaps, find_leads
+from qual_agent.learner.discovery.gaps import find_gaps
+from qual_agent.learner.discovery.hidden import unveiled
+from qual_agent.learner.discovery.leads import find_leads
 from qual_agent.learner.discovery.motor_rules import find_motor_rules, untested
 from qual_agent.learner.discovery.response import fit_response
 from qual_agent.learner.discovery.slices import Sliced
@@ -20,7 +22,8 @@ from qual_agent.learner.qualitative.history import Trace
 from qual_agent.learner.qualitative.senses import ChangeDetector, Senses, nominal_shares, with_stillness
 
 MOTOR_MEMORY = 1_500  # steps; short, so that a motor that has changed is soon relearned
-SETTLING = 400  # steps that suffice for a first fit of the motors; until then, every review revises it
+SETTLING = 400  # steps that suffice for a first fit of the motors
+MOTOR_TURNS = 3  # reviews to each fit of the motors in the first steps, while limits are being found
 RELEARNING = 15  # reviews, which is about 900 steps
 COMMON = 0.02  # onsets a step, above which an effect that has no rule is probably not the agent's doing
 RARE_SEARCHES, COMMON_SEARCHES = 24, 4  # effects searched in one review; the rest wait their turn
@@ -39,11 +42,14 @@ def review(
     """`turn` counts the reviews, so that effects can take turns. Unless `thorough`, only rare effects are searched."""
     trace = trace.settled(known.senses.delay and known.senses.delay + 1)
     known = replace(known, senses=(yield from _measure(trace, known.senses, detector)))
-    if proposer.fits_motors and (thorough or len(trace) < SETTLING or known.senses.relearning):
+    unsteered = len(known.steering.motors) < len(known.variables.motors)
+    early = (unsteered and len(trace) < SETTLING) or (turn % MOTOR_TURNS == 0 and len(trace) < 2 * SETTLING)
+    if proposer.fits_motors and (thorough or early or known.senses.relearning):
         known = yield from _revise_motor_rules(trace.last(MOTOR_MEMORY), known, detector)
     if known.senses.relearning:
         # The other rules are probably still true, and would be spoiled by a search that cannot steer.
         return Review(known, Hints())
+    trace = yield from unveiled(trace, known)
     leads: list[Lead] = []
     for effect in (yield from _agenda(trace, known, turn, thorough)):
         evidence = Evidence(trace, known.senses, effect)

@@ -11,9 +11,11 @@ from qual_agent.learner.discovery.proposers import Cut
 from qual_agent.learner.knowledge.steering import Steering
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices
 from qual_agent.learner.qualitative.conditions import Change
+from qual_agent.learner.qualitative.senses import Senses
 
 DENSE = 0.25  # share of the time spent in a site during which its cause must hold
 NEEDED = 0.8  # of that share; a variable without which more is left does not mark the site
+OWN = 1.4  # times more sharply that a variable with limits must mark a place
 STRAYS = 0.02  # share of the values at either end that may be misreadings
 
 
@@ -27,15 +29,23 @@ def find_site(cause: Candidate, evidence: Evidence, steering: Steering) -> Candi
         inside = evidence.holds(box)
         return float(holds[inside].mean()) if inside.any() else 0.0
 
-    def spread(name: str) -> float:
-        sense = evidence.senses.continuous[name]
-        return (extents[name].high - extents[name].low) / (sense.high - sense.low)
-
-    site = {name: extents[name] for name in steering.independent(sorted(extents, key=spread))}
+    spreads = {name: spread(name, cut.high - cut.low, evidence.senses, steering) for name, cut in extents.items()}
+    site = {name: extents[name] for name in steering.independent(sorted(extents, key=spreads.__getitem__))}
     for name in reversed(list(site)):
         if _spans_all(site[name], seen[name]) and density(without(site, name)) > NEEDED * density(site):
             site = without(site, name)
     return site if site and density(site) >= DENSE else {}
+
+
+def spread(name: str, width: float, senses: Senses, steering: Steering) -> float:
+    """How loosely a steerable variable marks a place that is so wide in it. The least wins.
+
+    A few touches are as close together on the table as they are on a thing that has not yet moved. Until then, the
+    variable that has limits of its own is the likelier to be the robot's, and the other the one that follows the thing.
+    """
+    sense, axis = senses.continuous[name], steering.index[name]
+    limited = np.isfinite([steering.low[axis], steering.high[axis]]).any()
+    return float((width + steering.speeds[axis]) / (sense.high - sense.low) * (OWN if limited else 1.0))
 
 
 def way_in(site: Candidate, successes: Indices, evidence: Evidence, steering: Steering) -> Change:

@@ -10,6 +10,8 @@ from qual_agent.learner.knowledge.steering import Steering
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Condition, Effect, Interval, Value
 
+GUESSED_WIDTH = 9.0  # steps of travel across a place whose far side has not been met
+
 
 @dataclass(frozen=True)
 class Box:

@@ -37,7 +37,7 @@ class Episode:
 
 @dataclass(frozen=True)
 class Lead:
-    """A rare effect that no rule explains yet, and what all the variables were as it began."""
+    """A rare effect that no rule explains yet, its likely place, and the nominal values and commands as it began."""
 
     effect: Effect
     values: dict[str, float]
@@ -51,6 +51,7 @@ class Gap:
 
     values: dict[str, float]
     emptiness: float  # steps of travel to the nearest place that has
+    trough: bool = False  # some magnitude seems to be at its least there, or at its most
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 from qual_agent.learner.qualitative.arrays import Floats, Indices, earlier
 from qual_agent.learner.qualitative.variables import Variables
 
-MAX_GAP = 4  # steps; a variable unseen for longer stays NaN, and no event spans the gap
+MAX_GAP = 4  # steps; a variable unseen for longer stays NaN
+LONGEST_UNSEEN = 200  # steps for which a hidden variable is reckoned from the others
 
 
 @dataclass(frozen=True)
