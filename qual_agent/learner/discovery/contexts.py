@@ -209,6 +209,11 @@ class ContextSearch:
     def _explains_activations(self, candidate: Candidate, condition: Candidate) -> bool:
         """Steps in a row are not independent, so one long failure would otherwise convict any drifting variable."""
         activations = self.evidence.activations(candidate)
+        for name in condition.keys() & self.evidence.senses.continuous.keys():
+            # Nor are tries that fail again and again while a thing lies in one place.
+            moves = np.abs(np.diff(self.evidence.series(name)[activations], prepend=np.inf))
+            repeated = moves <= self.evidence.senses.continuous[name].threshold
+            activations = activations[~repeated | self.evidence.followed(activations)]
         part, whole = (
             self.evidence.tally(self.evidence.within(condition, activations)),
             self.evidence.tally(activations),

@@ -88,7 +88,7 @@ def disturbed(agent, world, goal, disturb):
 SQUARE = "0.06 < b_x < 0.1 and 0.13 < b_y < 0.17"
 
 
-@pytest.mark.parametrize("steps", [[3], [12], [12, 50, 90, 130]], ids=["on the way", "while pushing", "four times"])
+@pytest.mark.parametrize("steps", [[3], [12], [12, 35, 60, 85]], ids=["on the way", "while pushing", "four times"])
 def test_it_plans_again_when_the_block_is_moved(pusher, scene, steps):
     world = scene()
     attempt = disturbed(pusher, world, SQUARE, lambda step, *_: Pose(-0.08, 0.21) if step in steps else None)
