@@ -140,9 +140,9 @@ class Scene:
         for polygon, _ in covers:
             cv2.fillPoly(mask, [self._traced(polygon).round().astype(np.int32)], (0,))
         shown = {"h": 1.0, "b": float(np.count_nonzero(mask) / whole)}
-        return Shot(self._photograph(picture, progress), {"h": hand, "b": block}, shown)
+        return Shot(self.photograph(picture, progress), {"h": hand, "b": block}, shown)
 
-    def _photograph(self, picture: NDArray[np.float32], progress: float) -> NDArray[np.uint8]:
+    def photograph(self, picture: NDArray[np.float32], progress: float) -> NDArray[np.uint8]:
         # From the example's brightness down to half of it, or down to 0.75 and then up to 1.5.
         light = np.interp(progress, [0, 0.3, 1], [1, 0.75, self.brightening]) if "light" in self.troubles else 1.0
         gains = light * self.cast ** (progress * ("cast" in self.troubles))

@@ -1,5 +1,7 @@
 """Telling an object from its surroundings by colour, whatever the light."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +28,11 @@ def angles(colours: Floats, colour: Floats) -> Floats:
     """The angle between each of `colours` and `colour`, in radians."""
     lengths = np.sqrt(np.einsum("...i,...i", colours, colours) * (colour @ colour))
     return np.asarray(np.arccos(np.minimum(colours @ colour / (lengths + 1e-9), 1.0)))
+
+
+def _cross(first: Floats, second: Floats) -> Floats:
+    (a, b, c), (d, e, f) = first.tolist(), second.tolist()
+    return np.array([b * f - c * e, c * d - a * f, a * e - b * d])  # np.cross is slow for a single pair.
 
 
 def _samples(frame: Picture) -> Floats:
@@ -60,12 +67,15 @@ class Palette:
     table_shade: float = TABLE_SHADE
 
     @classmethod
-    def among(cls, colour: Floats, surroundings: Floats, others: Floats) -> "Palette":
-        """The widest palette that keeps clear of the table around the object and of the scene's other colours."""
+    def among(cls, colour: Floats, surroundings: Floats, others: Floats, fellows: Sequence[Floats] = ()) -> "Palette":
+        """The widest palette that keeps clear of the table, the scene's other colours and the other tracked things."""
         table = np.median(surroundings, axis=0)
         rivals = angles(others, colour)
         rivals = rivals[(rivals > 1.5 * NARROWEST_ANGLE) & (others.max(axis=1) > 3 * DARK_LEVEL)]
         nearest = np.percentile(rivals, 1) if len(rivals) else np.pi
+        # The cone of a palette is square, and reaches further at its corners.
+        apart = [float(angles(fellow, colour)) / np.sqrt(2) for fellow in fellows]
+        nearest = min([nearest, *(angle for angle in apart if angle > NARROWEST_ANGLE)])
         shades = np.abs(np.log((surroundings.sum(axis=1) + 1) / (table.sum() + 1)))
         return cls(
             colour,
@@ -86,9 +96,11 @@ class Palette:
         brightness = float(np.sqrt(self.colour @ self.colour))
         along = self.colour / brightness
         table_brightness = float(along @ self.table)
-        across = np.linalg.svd(np.array([along, self.table]))[2][2]
-        towards_table = np.cross(along, across)
-        apart = float(np.arctan2(abs(towards_table @ self.table), table_brightness))
+        aside = self.table - table_brightness * along
+        apart = math.atan2(math.hypot(*aside), table_brightness)
+        towards_table = aside if apart > 1e-6 else _cross(along, np.eye(3)[along.argmin()])
+        towards_table = towards_table / math.hypot(*towards_table)
+        across = _cross(along, towards_table)
         low, high, angle = DARKEST * brightness, BRIGHTEST * brightness, self.angle
         slack = [NOISE_LEVELS] * 4
         tint = brightness * np.sin(apart)
@@ -96,7 +108,7 @@ class Palette:
             angle = min(angle, 0.55 * apart)
             # On a dark table, noise alone would reach the object's colours.
             clearance = np.sqrt(self.table @ self.table) * np.sin(apart - angle)
-            slack[2 + int(towards_table @ self.table > 0)] = min(NOISE_LEVELS, clearance / 2 - 1.5 * NOISE_LEVELS)
+            slack[3] = min(NOISE_LEVELS, clearance / 2 - 1.5 * NOISE_LEVELS)
         elif brightness > table_brightness:  # White or black on grey: only brightness tells them apart.
             low = (brightness + table_brightness) / 2
         else:

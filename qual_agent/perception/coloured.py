@@ -7,12 +7,14 @@ import cv2
 import numpy as np
 
 from qual_agent.perception.arrays import Floats, Mask, Picture
-from qual_agent.perception.choice import LEAST_GRIP, SAME_SCORE, choose, deformed
+from qual_agent.perception.choice import SAME_SCORE, choose
 from qual_agent.perception.clutter import Box, Clutter
 from qual_agent.perception.colour import ON_TABLE, Palette
 from qual_agent.perception.edges import Edges, borders, find_edges
-from qual_agent.perception.fit import Evidence, Fit, judge, refine
+from qual_agent.perception.fit import LEAST_GRIP, Evidence, Fit, judge, refine
 from qual_agent.perception.outline import Outline, Pose
+from qual_agent.perception.perspective import Perspective
+from qual_agent.perception.rest import STILL_PIXELS, Rest
 from qual_agent.perception.table import Table
 
 MOST_EDGES = 100
@@ -23,16 +25,13 @@ TRAVEL_RADII = 0.7  # How far around its last place an object is looked for befo
 JUMP_RADII = 4.0  # From this far away, it may be another thing that was found.
 LAYER_PIXELS, MOST_LAYERS = 2.0, 9  # A tall object's sides are modelled as a stack of outlines this far apart.
 # How far an edge may be from the outline: noise, and the error of an outline that was learned from one view.
-TOLERANCE_PIXELS, TOLERANCE_RADII = 1.0, 0.04
+TOLERANCE_PIXELS, TOLERANCE_WIDTHS = 1.0, 0.033
 SAME_AREA = 0.1  # Areas within this share of each other.
 
 # What a fit must show to be believed. It takes more to claim that the object has jumped somewhere else.
 MOST_SPILL = 0.15
+PLAIN = 0.5  # With this coverage near its last place, what spills over is something that touches it.
 TO_FOLLOW, TO_FIND = (0.22, 0.55), (0.33, 0.7)  # The least coverage, and the least explained.
-
-# A shift below this is noise. Losing sight of some edges changes which of the pixels' errors are averaged.
-STILL_PIXELS, STILL_PIXELS_IF_COVERED = 0.25, 0.55
-COVERED = 0.85  # A coverage below this.
 
 
 class ColouredObject:
@@ -42,14 +41,13 @@ class ColouredObject:
         """An object that `rests` keeps exactly its place until it is seen to have moved."""
         self.outline = outline
         self.height = height
-        self._palette, self._table, self._rests = palette, table, rests
+        self._palette, self._table = palette, table
         self._clutter: Clutter | None = None
         self._last: Pose | None = None
-        self._shaped = Pose(0, 0)  # Where its scale and skew were last borne out.
+        self._perspective: Perspective | None = None
         self._left: Pose | None = None  # Where it jumped from, until bare table has shown there.
         self._blob = np.zeros(3)  # The centre and area of the object's pixels when it was last seen.
-        self._resting: Pose | None = None
-        self._was_covered = False  # At any time since it came to rest.
+        self._rest = Rest() if rests else None
         self._pixel_size = 1.0
         self._frames = 0
         self._gains: Floats = np.ones(3)
@@ -58,7 +56,10 @@ class ColouredObject:
 
     def start(self, example: Picture, pose: Pose) -> None:
         """Take note of where the object is in the example. Everything else of its colour there is clutter."""
-        self._last = self._shaped = pose
+        self._last = pose
+        if self._table.viewpoint is None:
+            width = example.shape[1] * self._table.pixel_size(self._table.to_pixels(pose.centre)[0])
+            self._perspective = Perspective(self.outline, pose, width)
         self._clutter_of(example).survey(example, self._lit, [self._box(pose, 0.0)])
 
     def locate(self, frame: Picture, gains: Floats) -> Pose | None:
@@ -75,9 +76,9 @@ class ColouredObject:
             fit = self._check_around(frame, fit)
         if fit is None:
             return None
-        if fit.coverage > COVERED or fit.pose.scale != self._shaped.scale:
-            self._shaped = fit.pose
-        self._last = self._settle(fit) if self._rests else fit.pose
+        if self._perspective is not None:
+            self._perspective.accept(fit)
+        self._last = self._rest.settle(fit.pose, self._pixel_size, fit.coverage, fit.grip) if self._rest else fit.pose
         return self._last
 
     def _find(self, frame: Picture) -> Fit | None:
@@ -129,7 +130,8 @@ class ColouredObject:
         fit = self._best_fit(evidence, blob, last)
         follows = last is not None and math.dist(last.centre, fit.pose.centre) < TRAVEL_RADII * self.outline.radius
         coverage, explained = TO_FOLLOW if follows else TO_FIND
-        if fit.grip < LEAST_GRIP or fit.spill > MOST_SPILL or fit.coverage < coverage or fit.explained < explained:
+        spills = fit.spill > MOST_SPILL and not (follows and fit.coverage > PLAIN)
+        if fit.grip < LEAST_GRIP or spills or fit.coverage < coverage or fit.explained < explained:
             return None
         self._blob, self._pixel_size, self._memo = blob, pixel_size, (origin, window.copy(), fit)
         return fit
@@ -140,13 +142,11 @@ class ColouredObject:
             # If as much of it shows as before, it has moved with its pixels.
             x, y = blob[:2] - self._blob[:2] if abs(blob[2] - self._blob[2]) < SAME_AREA * blob[2] else (0, 0)
             followed = refine(self.outline, evidence, replace(last, x=last.x + x, y=last.y + y))
-            if self._rests and math.dist(last.centre, followed.pose.centre) > STILL_PIXELS * self._pixel_size:
+            if self._rest and math.dist(last.centre, followed.pose.centre) > STILL_PIXELS * self._pixel_size:
                 stayed = judge(self.outline, evidence, last)
                 followed = stayed if stayed.score > followed.score - SAME_SCORE else followed
-        fit = choose(self.outline, evidence, followed, self._shaped)
-        if self._table.viewpoint is None:
-            fit = deformed(self.outline, evidence, fit, self._shaped, area=blob[2])
-        return fit
+        fit = choose(self.outline, evidence, followed, like=self._last or Pose(0, 0))
+        return fit if self._perspective is None else self._perspective.improve(evidence, fit, area=blob[2])
 
     def _on_table(self, edges: Edges, pixel_size: float) -> Evidence:
         outwards = edges.tangents[0, ::-1] * (-1, 1)
@@ -167,16 +167,8 @@ class ColouredObject:
             edges.trust,
             edges.pieces,
             lengths,
-            tolerance=max(TOLERANCE_PIXELS * pixel_size, TOLERANCE_RADII * self.outline.radius),
+            tolerance=max(TOLERANCE_PIXELS * pixel_size, TOLERANCE_WIDTHS * math.sqrt(self.outline.area)),
         )
-
-    def _settle(self, fit: Fit) -> Pose:
-        self._was_covered |= fit.coverage < COVERED
-        still = (STILL_PIXELS_IF_COVERED if self._was_covered else STILL_PIXELS) * self._pixel_size
-        if self._resting is not None and math.dist(fit.pose.centre, self._resting.centre) < still:
-            return replace(fit.pose, x=self._resting.x, y=self._resting.y)
-        self._resting, self._was_covered = fit.pose, fit.coverage < COVERED
-        return fit.pose
 
     def _box(self, pose: Pose, margin_radii: float) -> Box:
         reach = self.outline.radius * pose.scale * (1 + margin_radii)

@@ -15,6 +15,7 @@ PROFILE = np.arange(-6.0, 5.5)  # Pixels outwards across the border, past the bl
 # How much of a difference in brightness is ignored, so that a shadow or a dark side face does not shift an edge.
 SHADE_IGNORED = 0.9
 SHADED = 0.75  # Of the usual brightness.
+DIM_LEVELS = 30.0  # A colour as dark as this has no direction to speak of.
 LEAST_CONTRAST_LEVELS = 12.0
 
 
@@ -56,8 +57,10 @@ def find_edges(frame: Picture, pieces: Sequence[Floats], palette: Palette, colou
 
     outside = profiles[:, -2]
     contrast = colours - outside
-    shade = colour / (np.sqrt(colour @ colour) + 1e-9) + outside / (np.sqrt(_dot(outside, outside))[:, None] + 1e-9)
-    axis = contrast - (SHADE_IGNORED * _dot(contrast, shade) / (_dot(shade, shade) + 1e-9))[:, None] * shade
+    axis = (
+        contrast
+        - (SHADE_IGNORED * _dot(contrast, outside) / (_dot(outside, outside) + DIM_LEVELS**2))[:, None] * outside
+    )
     level = np.einsum("nkc,nc->nk", profiles, axis) - _dot((colours + outside) / 2, axis)[:, None]
     falls = (level[:, :-1] > 0) & (level[:, 1:] <= 0)
     step = np.where(falls, np.abs(PROFILE[:-1]), np.inf).argmin(axis=1)

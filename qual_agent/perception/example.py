@@ -1,5 +1,8 @@
 """Learning an object's colour and outline from one pixel of it in an example picture."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
@@ -13,11 +16,13 @@ SAME_COLOUR_LEVELS = (22,) * 3  # How far the pixels of one face differ from the
 FEWEST_PIXELS = 30
 CORNER_POINTS = (4, 10)  # A corner's sides are taken from this many points away, to that many.
 SHARP_RADIANS = np.radians(50)
+NARROWINGS = (1.0, 0.8, 0.65, 0.5)  # Of a palette's angle.
+FRINGE_PIXELS, MOST_LEAK = 4, 0.05  # What blur adds around a thing, and the share of it that may be beyond that.
 LARGEST_SHARE = 0.2  # Of the picture. Anything larger is the table.
 
 
-def study(example: Picture, pixel: Pair) -> tuple[Palette, Floats]:
-    """The palette of the thing at a pixel, and its silhouette in pixels."""
+def study(example: Picture, pixel: Pair, picked: Sequence[Pair]) -> tuple[Palette, Floats]:
+    """The palette of the thing at a pixel, and its silhouette in pixels. All that is tracked is at `picked`."""
     x, y = round(pixel[0]), round(pixel[1])
     smooth = cv2.medianBlur(example, 3)
     face = _flood(smooth, x, y, SAME_COLOUR_LEVELS)
@@ -27,9 +32,10 @@ def study(example: Picture, pixel: Pair) -> tuple[Palette, Floats]:
     surroundings = smooth[(distance > 0.2 * width + 2) & (distance < width + 8)].astype(float)
     if len(surroundings) == 0:
         raise InputError("it does not stand out from the table")
-    palette = Palette.among(colour, surroundings, smooth[::4, ::4].reshape(-1, 3).astype(float))
+    fellows = [cv2.getRectSubPix(smooth, (3, 3), each).mean(axis=(0, 1)) for each in picked]
+    palette = Palette.among(colour, surroundings, smooth[::4, ::4].reshape(-1, 3).astype(float), fellows)
 
-    whole = _flood(palette.under(np.ones(3)).select(example) | face, x, y, (0,))
+    palette, whole = _contained(palette, example, face, x, y)
     if np.count_nonzero(whole) > LARGEST_SHARE * whole.size:
         raise InputError("it does not stand out from the table. Pick a pixel in the middle of it")
     if np.count_nonzero(whole) < FEWEST_PIXELS or not (pieces := borders(whole)):
@@ -41,6 +47,14 @@ def study(example: Picture, pixel: Pair) -> tuple[Palette, Floats]:
         raise InputError("it has no clear edge against the table")
     smoothing = np.clip(len(edges.pixels) / 120, 0.8, 1.6)  # In points. A small object has no detail to spare.
     return palette, _with_corners(gaussian_filter1d(edges.pixels, smoothing, axis=0, mode="wrap"))
+
+
+def _contained(palette: Palette, example: Picture, face: Mask, x: int, y: int) -> tuple[Palette, Mask]:
+    """The palette, narrowed until it no longer leaks into a dark link or the like, and the thing's pixels."""
+    choices = [replace(palette, angle=share * palette.angle) for share in NARROWINGS]
+    wholes = [_flood(choice.under(np.ones(3)).select(example) | face, x, y, (0,)) for choice in choices]
+    core = cv2.dilate(wholes[-1], np.ones((3, 3), np.uint8), iterations=FRINGE_PIXELS)
+    return next(pair for pair in zip(choices, wholes, strict=True) if np.mean(core[pair[1] > 0] == 0) <= MOST_LEAK)
 
 
 def _with_corners(border: Floats) -> Floats:

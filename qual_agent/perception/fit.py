@@ -18,11 +18,15 @@ from qual_agent.perception.outline import Outline, Pose
 # How far from the outline an edge still pulls on it, in tolerances. It narrows from round to round.
 FIRST_PULL_RANGE, LAST_PULL_RANGE = 4.0, 0.7
 MOST_ROUNDS, CONVERGED = 5, 0.25  # The second is a step, in tolerances.
-DAMPING = 0.05 * np.eye(6)  # Keeps what the edges leave open, such as the angle of a disc, where it was.
+INDEPENDENT_EDGES = 30  # Neighbouring edges share their errors, so an outline's are worth no more than this many.
+DAMPING = 0.05  # Keeps what the edges leave open, such as the angle of a disc, where it was.
 LARGEST_DEFORMATION = 0.1  # In one round.
 # The cosine between an edge's direction and the outline's, below which the edge is not that part of the outline.
 ALIGNED = 0.7
 SEARCH_ANCHORS, SEARCH_EDGES, SEARCH_KEPT = 6, 32, 3
+LEAST_GRIP = 0.02  # With less, the outline could slide along its edges.
+CLEAR_FIT, FEW_STRAYS = 0.9, 0.03  # The least that is explained, and the most that is outside.
+APART_TOLERANCES = 3  # Poses nearer than this are the same answer.
 DIRECTIONS = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
@@ -55,25 +59,38 @@ class Fit:
     spill: float  # The share of its own edges that are outside the outline.
     strays: float  # The same, with those of other pieces of its colour.
     grip: float  # The share of the outline that resists a shift, in the direction where that is least.
-    enclosure: float  # The share that has an edge on it and faces a direction, where that is least.
     score: float
 
+    @property
+    def clear(self) -> bool:
+        """Whether it is so good that no other pose is worth trying."""
+        return self.explained >= CLEAR_FIT and self.strays <= FEW_STRAYS and self.grip >= LEAST_GRIP
 
-def refine(outline: Outline, evidence: Evidence, pose: Pose, *, deform: bool = False) -> Fit:
-    """The best pose near this one, by reweighted least squares. With `deform`, its scale and skew are free too."""
-    facing, reach, free = evidence.normals.conj(), FIRST_PULL_RANGE, 6 if deform else 3
+
+def refine(outline: Outline, evidence: Evidence, pose: Pose, give: float = 0.0, trust: Floats | None = None) -> Fit:
+    """The best pose near this one, by reweighted least squares.
+
+    Scale and skew may move the outline by about `give`. Edges inside it pull by `trust`, or else by their own.
+    """
+    trust = evidence.trust if trust is None else trust
+    facing, reach, free = evidence.normals.conj(), FIRST_PULL_RANGE, 6 if give else 3
+    stiffness = np.zeros(free)
+    if give:
+        stiffness[3:] = len(facing) / INDEPENDENT_EDGES * (evidence.tolerance / give) ** 2
+    damping, strain = np.diag(DAMPING + stiffness), np.zeros(free)
     for _ in range(MOST_ROUNDS):
         distance, normals, arms = _measure(outline, evidence, pose)
-        pull = np.where(distance > 0.3 * evidence.tolerance, 1.0, evidence.trust) * ((normals * facing).real > ALIGNED)
+        pull = np.where(distance > 0.3 * evidence.tolerance, 1.0, trust) * ((normals * facing).real > ALIGNED)
         weights = pull / (1 + (distance / (reach * evidence.tolerance)) ** 2) ** 2
         levers, skews = normals * arms.conj() / outline.radius, normals * arms / outline.radius
         slopes = np.array([normals.real, normals.imag, levers.imag, levers.real, skews.real, skews.imag][:free])
         weighted = slopes * weights
-        normal_matrix = weighted @ slopes.T + DAMPING[:free, :free]
-        steps = cv2.solve(normal_matrix, weighted @ distance[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel().tolist()
+        forces = weighted @ distance - stiffness * strain
+        steps = cv2.solve(weighted @ slopes.T + damping, forces[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel().tolist()
         pose = Pose(pose.x + steps[0], pose.y + steps[1], pose.angle + steps[2] / outline.radius, pose.scale, pose.skew)
-        if deform:
+        if give:
             growth, *skew = np.clip(np.array(steps[3:]) / outline.radius, -LARGEST_DEFORMATION, LARGEST_DEFORMATION)
+            strain[3:] += np.multiply([growth, *skew], outline.radius)
             pose = replace(pose, scale=pose.scale * math.exp(growth), skew=pose.skew + complex(*skew))
         stride = math.hypot(*steps) / evidence.tolerance
         if reach == LAST_PULL_RANGE and stride < CONVERGED:
@@ -102,7 +119,6 @@ def judge(outline: Outline, evidence: Evidence, pose: Pose) -> Fit:
         spill=float((outside & own).sum() / max(own.sum(), 1)),
         strays=float(outside.mean()),
         grip=float(grip),
-        enclosure=float((shares[on] @ np.maximum(facing, 0) ** 2).min()),
         score=float(shares @ (_merits(distance, evidence.trust) * own)),
     )
 

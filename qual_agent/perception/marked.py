@@ -1,61 +1,80 @@
 """Following one object by an ArUco marker on its top."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
 from qual_agent.perception.arrays import Floats, Pair, Picture
 from qual_agent.perception.outline import Outline, Pose
+from qual_agent.perception.rest import Rest
 from qual_agent.perception.table import Table
 
-TRAVEL_SIDES = 1.0  # How far around its last place a marker is looked for before the whole frame is.
+# The smaller dictionaries are the beginnings of these. The first has the fewest codes, so it mends the most errors.
+FAMILIES = ("4X4_50", "4X4_1000", "5X5_1000", "6X6_1000", "7X7_1000", "ARUCO_ORIGINAL", "APRILTAG_36h11")
+TRAVEL_SIDES = 0.7  # How far around its last place a marker is looked for before the whole frame is.
+SMALLEST_SIDES = 0.6  # Of its last size. The picture's grain is not worth trying to read.
 
 
-def find_markers(picture: Picture) -> dict[int, Floats]:
-    """The four corners of each marker, by its number. A number that shows twice identifies nothing."""
-    if not hasattr(cv2, "aruco"):  # Before 4.7, it is only in builds with the contributed modules.
-        return {}
-    # The coarsest markers, which can be read from furthest away.
-    dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
-    if hasattr(cv2.aruco, "ArucoDetector"):
-        corners, numbers, _ = cv2.aruco.ArucoDetector(dictionary).detectMarkers(picture)
-    else:  # OpenCV 4.6, which Ubuntu 24.04 ships.
-        corners, numbers, _ = vars(cv2.aruco)["detectMarkers"](picture, dictionary)
-    found = [] if numbers is None else [int(number) for number in numbers.ravel()]
-    return {n: quad.reshape(4, 2).astype(float) for n, quad in zip(found, corners, strict=True) if found.count(n) == 1}
+@dataclass(frozen=True)
+class Marker:
+    family: str
+    number: int
+    corners: Floats  # In pixels.
+
+    @property
+    def side(self) -> float:
+        return cv2.arcLength(self.corners.astype(np.float32), closed=True) / 4
+
+    @classmethod
+    def at(cls, picture: Picture, pixel: Pair) -> "Marker | None":
+        """The marker at a pixel, if there is one."""
+        if not hasattr(cv2, "aruco"):  # Before 4.7, it is only in builds with the contributed modules.
+            return None
+        markers = (marker for family in FAMILIES for marker in _find(picture, family))
+        return next((m for m in markers if cv2.pointPolygonTest(m.corners.astype(np.float32), pixel, False) >= 0), None)
 
 
 class MarkedObject:
     """Seen only while all of its marker shows."""
 
-    def __init__(self, number: int, corners: Floats, outline: Outline | None, height: float, table: Table) -> None:
-        self.height = height
-        self._number, self._corners, self._table = number, corners, table
+    def __init__(self, marker: Marker, outline: Outline | None, height: float, table: Table, *, rests: bool) -> None:
+        self._marker, self._height, self._table = marker, height, table
+        self._rest = Rest() if rests else None
         side = float(np.abs(np.diff(self._places())).mean())
         self.outline = outline or Outline.rectangle(side, side)
 
-    @classmethod
-    def at(
-        cls, example: Picture, pixel: Pair, outline: Outline | None, height: float, table: Table
-    ) -> "MarkedObject | None":
-        """The object whose marker is at a pixel of the example, if a marker is there."""
-        for number, corners in find_markers(example).items():
-            if cv2.pointPolygonTest(corners.astype(np.float32), pixel, False) >= 0:
-                return cls(number, corners, outline, height, table)
-        return None
-
     def locate(self, frame: Picture, gains: Floats) -> Pose | None:
         """The object's pose, or None if its marker cannot be read."""
-        margin = TRAVEL_SIDES * np.ptp(self._corners, axis=0).max()
-        left, top = np.maximum(self._corners.min(axis=0) - margin, 0).astype(int)
-        right, bottom = (self._corners.max(axis=0) + margin).astype(int)
-        if (corners := find_markers(frame[top:bottom, left:right]).get(self._number)) is not None:
-            self._corners = corners + np.array([left, top])
-        elif (corners := find_markers(frame).get(self._number)) is not None:
-            self._corners = corners
-        else:
-            return None
-        a, b, c, d = places = self._places()
-        return Pose(places.mean().real, places.mean().imag, float(np.angle(b - a + c - d)))
+        last, margin = self._marker, TRAVEL_SIDES * self._marker.side
+        left, top = np.maximum(last.corners.min(axis=0) - margin, 0).astype(int)
+        right, bottom = (last.corners.max(axis=0) + margin).astype(int)
+        for part, origin in ((frame[top:bottom, left:right], (left, top)), (frame, (0, 0))):
+            found = [each for each in _find(part, last.family, last.side) if each.number == last.number]
+            if len(found) == 1:  # A number that shows twice identifies nothing.
+                self._marker = Marker(last.family, last.number, found[0].corners + origin)
+                a, b, c, d = places = self._places()
+                pose = Pose(places.mean().real, places.mean().imag, float(np.angle(b - a + c - d)))
+                return self._rest.settle(pose, abs(b - a) / last.side) if self._rest else pose
+        return None
 
     def _places(self) -> Floats:
-        return np.asarray(self._table.lift(self._table.to_table(self._corners), np.array([self.height]))[0] @ (1, 1j))
+        on_table = self._table.to_table(self._marker.corners)
+        return np.asarray(self._table.lift(on_table, np.array([self._height]))[0] @ (1, 1j))
+
+
+def _find(picture: Picture, family: str, side: float | None = None) -> list[Marker]:
+    """The markers of a family. It is several times quicker if the length of their sides is roughly known."""
+    aruco = vars(cv2.aruco)  # Its functions were renamed after OpenCV 4.6, which Ubuntu 24.04 ships.
+    dictionary = cv2.aruco.getPredefinedDictionary(aruco[f"DICT_{family}"])
+    settings = aruco.get("DetectorParameters_create", cv2.aruco.DetectorParameters)()
+    settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    if side is not None:
+        settings.minMarkerPerimeterRate = 4 * SMALLEST_SIDES * side / max(picture.shape)
+        settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = max(3, int(side / 2))
+    if "ArucoDetector" in aruco:
+        corners, numbers, _ = aruco["ArucoDetector"](dictionary, settings).detectMarkers(picture)
+    else:
+        corners, numbers, _ = aruco["detectMarkers"](picture, dictionary, parameters=settings)
+    numbers = [] if numbers is None else numbers.ravel()
+    return [Marker(family, int(n), quad.reshape(4, 2).astype(float)) for n, quad in zip(numbers, corners, strict=True)]

@@ -12,7 +12,7 @@ from qual_agent.perception.arrays import Pair, Picture
 from qual_agent.perception.colour import Light, Palette
 from qual_agent.perception.coloured import ColouredObject
 from qual_agent.perception.example import study
-from qual_agent.perception.marked import MarkedObject
+from qual_agent.perception.marked import MarkedObject, Marker
 from qual_agent.perception.outline import Outline, Pose, gap
 from qual_agent.perception.pictures import as_frame, read_picture
 from qual_agent.perception.settings import HAND, ObjectSettings, PerceptionSettings, tray_points, variables_of
@@ -125,9 +125,10 @@ class Tracker:
         rows, columns = example.shape[:2]
         if not (0 <= pixel[0] <= columns - 1 and 0 <= pixel[1] <= rows - 1):
             raise InputError(f"({pixel[0]:g}, {pixel[1]:g}) is outside the picture, which is {columns}×{rows}")
-        if marked := MarkedObject.at(example, pixel, outline, height, self.table):
-            return marked
-        palette, silhouette = study(example, pixel)
+        if marker := Marker.at(example, pixel):
+            return MarkedObject(marker, outline, height, self.table, rests=name != HAND)
+        picked = [each.pixel for each in self.settings.objects.values() if each.pixel is not None]
+        palette, silhouette = study(example, pixel, picked)
         seen, pose = Outline.within(self.table.lift(self.table.to_table(silhouette), np.array([0, height])))
         for other, place in self.poses.items():
             if place is not None and math.dist(place.centre, pose.centre) < seen.radius / 4:

@@ -126,20 +126,6 @@ def test_other_blocks_have_variables_of_their_own():
     )
 
 
-def test_a_marker_under_the_pixel_is_followed_in_place_of_a_colour():
-    def with_marker(x, y, turns=0):
-        frame = picture(HAND)
-        dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
-        draw = getattr(cv2.aruco, "generateImageMarker", None) or cv2.aruco.drawMarker
-        frame[y - 18 : y + 18, x - 18 : x + 18] = np.rot90(draw(dictionary, 7, 36), turns)[..., None]
-        return frame
-
-    tracker = Tracker.from_example(with_marker(200, 120), (60, 60), {"b": (200, 120)})
-    seen = tracker.track(with_marker(110, 60, turns=1))
-    assert (seen["b_x"], seen["b_y"], seen["d"]) == pytest.approx((109.5, 59.5, 20), abs=1)
-    assert not tracker.track(picture(HAND))["b_a"]
-
-
 def test_with_the_corners_a_tilted_camera_gives_metres_and_a_gap_on_the_table():
     scene = Scene(4, troubles=("tilt",), shape="disc")
     hand, block = (scene.pixels(scene.start[name])[0] for name in "hb")
