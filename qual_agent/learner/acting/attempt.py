@@ -97,7 +97,7 @@ class Attempt:
         """Wait in case a reading was merely lost, and then move a little, in case the robot is hiding it."""
         body, steering = self._body, self._body.known.steering
         way = self._backchainer.actor.random.choice([-1.0, 1.0], len(steering.names)) * steering.speeds
-        there = np.nan_to_num(body.settled) + LOOK * steering.velocity(body.move(way, LOOKING_PACE))
+        there = body.here + LOOK * steering.velocity(body.move(way, LOOKING_PACE))
         heading = body.move(-way if body.steps_between(there, steering.within_limits(there)) else way, LOOKING_PACE)
         for _ in range(LOOK):
             self._searched += 1

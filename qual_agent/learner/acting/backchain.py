@@ -139,7 +139,7 @@ class Backchainer:
             steering.followers(axes) @ (steering.speeds[list(axes)] * list(signs.values())) if axes else 0 * body.noise
         )
         span = max((body.known.senses.continuous[name].span for name in signs), default=0)
-        ahead = np.nan_to_num(body.settled) + (DEPTH + span) * step
+        ahead = body.here + (DEPTH + span) * step
         back = steering.within_limits(ahead) - ahead
         for _ in range(int(body.steps_between(ahead, ahead + back))):
             yield body.move(back)

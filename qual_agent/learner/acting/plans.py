@@ -44,7 +44,7 @@ class Plan:
     def middle(self, body: Body) -> Floats:
         """The place to aim for: the middle of a narrow box, or well inside the near side of a wide one."""
         steering, axes = body.known.steering, list(self.box.axes)
-        here = np.nan_to_num(body.settled)
+        here = body.here
         low = np.maximum(self.box.low, np.minimum(steering.low, self.box.high))
         high = np.minimum(self.box.high, np.maximum(steering.high, self.box.low))
         depth = DEPTH * steering.speeds + 3 * body.noise

@@ -76,7 +76,7 @@ def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Opti
             promise = option.region.tally.estimate * (1 + tries.estimate) / 2
             promise *= 0.5 if option.region.size < WEAKER * strongest else 1.0
             promise *= _chance_of_arriving(option, body, (*path, effect))
-            steps = body.steps_between(np.nan_to_num(body.settled), plan.middle(body))
+            steps = body.steps_between(body.here, plan.middle(body))
             unmet = sum(not body.holds(need) for need in plan.needs)
             found.append((promise * 0.998**steps * PER_NEED**unmet, option))
     return found
@@ -92,7 +92,7 @@ def ways_to_cause(goal: Interval, body: Body) -> list[Option]:
         if isinstance(c, Interval) and c.variable == goal.variable and c.low < goal.high and goal.low <= c.low
     ]
     ways = [option for option in _all_options(rules, known) if not _obstacle(option, body, (goal,))]
-    return sorted(ways, key=lambda way: body.steps_between(np.nan_to_num(body.settled), way.plan.start(body)))
+    return sorted(ways, key=lambda way: body.steps_between(body.here, way.plan.start(body)))
 
 
 def gates(rule: Rule, known: Knowledge) -> list[State]:
@@ -145,7 +145,7 @@ def _obstacle(option: Option, body: Body, path: Path) -> str | None:
         return f"no rule reaches {Place(rule.cause.variable, rule.effect)}"
     middle = plan.middle(body)
     # Gains are never exact, so a far place may seem to be beyond a limit when it is not.
-    doubt = MISJUDGED * body.steps_between(np.nan_to_num(body.settled), middle) * steering.speeds
+    doubt = MISJUDGED * body.steps_between(body.here, middle) * steering.speeds
     reachable = steering.within_limits(middle)
     cramped = False
     if plan.entry:
