@@ -9,6 +9,7 @@ from qual_agent.perception.outline import Outline, Pose
 from qual_agent.perception.settings import HAND, PerceptionSettings
 
 SETTLE_SECONDS = 2.0  # At rest for this long, a block has been let go of and the person's hand is away.
+FLICKER_SECONDS = 1.0  # A block that is all but covered comes and goes. For longer, a person's hand may be over it.
 OUT_OF_REACH_SECONDS = 1.0
 STRANDED_CROSSINGS = 10  # Of the whole reach by the hand. Practice that can use a block comes back to it far sooner.
 AFTER_TOUCH_SECONDS = 1.0  # A block may still be seen to move: it slides, and the camera is late.
@@ -65,7 +66,7 @@ class Attendant:
         if hand is None or any(_apart(hand, place) < near for place in (pose, block.place) if place is not None):
             self._touched = now
         if pose is None:
-            if self.request:
+            if self.request and now - block.seen > FLICKER_SECONDS:
                 block.moved = now
             lost = now - block.seen > self._settings.patience
             return f'The block "{name}" is out of sight. {PUT_BACK}' if lost else ""

@@ -66,3 +66,10 @@ def test_a_block_that_moves_with_the_hand_far_away_was_moved_by_a_person(watch):
     watch(3, Pose(0, 0))
     assert "Someone is moving" in watch(0.01, Pose(0.03, 0))
     assert not watch(2.2, Pose(0.03, 0))
+
+
+def test_a_block_that_is_put_down_half_behind_the_arm_does_not_hold_it_for_ever(watch):
+    watch(3, Pose(0, 0))
+    requests = [watch(0.3, block) for block in [Pose(0.1, 0), None] * 5]
+    assert requests[0]
+    assert not requests[-1]
