@@ -28,6 +28,7 @@ from qual_agent.learner.acting.reach import Option, first_missing, missing, opti
 from qual_agent.learner.acting.startle import until_startled
 from qual_agent.learner.acting.stretching import open_ends, stretch
 from qual_agent.learner.acting.surveying import survey
+from qual_agent.learner.knowledge.places import is_brink
 from qual_agent.learner.knowledge.records import Gap, Hints, Lead
 from qual_agent.learner.knowledge.rules import Rule, Tally
 from qual_agent.learner.qualitative.conditions import Change, Value
@@ -48,6 +49,7 @@ TROUGH = 10.0  # the weight of following a magnitude down, while nothing has bee
 SURVEY = 100.0  # the weight of tapping the untried sides of a place, for a rule that has yet to be tried itself
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
+SURE = 2  # trials of a brink
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
 PROBING, PROBING_NEW = 0.4, 0.8  # share of the practice that tests edges and sides; more while some side is untried
 BULLDOZING = 5  # steps of moving something after which a try has plainly gone wrong
@@ -124,6 +126,9 @@ class MostToLearn:
         chance = Tally(sum(rule.tries[-FAMILIAR:]), len(rule.tries[-FAMILIAR:])).estimate
         interest: float = NEW_RULE / (1 + len(rule.tries) / FAMILIAR) ** 1.5 + 2 * chance * (1 - chance)
         interest *= favour(rule.effect, backchainer.body, backchainer.actor.keep)
+        if is_brink(rule, backchainer.body.known.still):
+            # To take a thing over a brink is to lose it, so that is done only to make sure, and never against `keep`.
+            interest *= rule.trials < SURE and not backchainer.actor.keep
         # What merely follows from moving is exercised by everything else.
         return interest * (SLIGHT if backchainer.body.known.follows_motion(rule) else 1.0)
 
@@ -142,7 +147,7 @@ class MostToLearn:
         values = {
             rule.effect: shares[rule.effect.variable].get(rule.effect.value, 0.0)
             for rule in body.known.rules
-            if isinstance(rule.effect, Value)
+            if isinstance(rule.effect, Value) and not is_brink(rule, body.known.still)
         }
         rare = [value for value, share in values.items() if random.random() > 1.5 * share and not missing(value, body)]
         if rare and random.random() < 0.7:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from qual_agent.learner.discovery.by_brink import drafts_by_brink
 from qual_agent.learner.discovery.by_motor import drafts_by_motor
 from qual_agent.learner.discovery.by_place import drafts_by_place
 from qual_agent.learner.discovery.drafting import Draft, to_rules
@@ -11,6 +12,7 @@ from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, LEAST_SHARE, I
 from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
+from qual_agent.learner.knowledge.places import is_brink
 from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Rule, Tally
 from qual_agent.learner.qualitative.arrays import Indices
 from qual_agent.learner.qualitative.conditions import Change, Interval, Value
@@ -39,21 +41,23 @@ def revise(evidence: Evidence, known: Knowledge, proposer: LandmarkProposer) -> 
     others = replace(known, rules=tuple(rule for rule in known.rules if rule.effect != evidence.effect))
     # New rules reuse the landmarks that they are shown, so hiding the old rules' own is what lets those move.
     inquiry = Inquiry(evidence, others if proposer.revises else known, proposer)
-    rules: list[Rule] = []
-    if len(evidence.successes) >= LEAST_AT_A_SITE:
-        drafts, drawn_from = yield from _drafts(inquiry)
-        rules = yield from to_rules(drafts, drawn_from, inquiry.known, proposer)
+    drafts, drawn_from = yield from _drafts(inquiry)
+    rules = yield from to_rules(drafts, drawn_from, inquiry.known, proposer)
     sound = [rule for rule in known.rules_for(evidence.effect) if not _refuted(rule, inquiry)]
     yield
     if sound and not _supersedes(rules, sound, inquiry):
         rules = [_recounted(rule, inquiry) for rule in sound]
+    # A brink that has not been reached again is no less true for another having been found.
+    rules += [old for old in sound if is_brink(old, known.still) and all(old.key != new.key for new in rules)]
     return Findings(replace(known, rules=(*others.rules, *rules)), inquiry.unexplained(_as_drafts(rules, evidence)))
 
 
 def _drafts(inquiry: Inquiry) -> Sliced[tuple[list[Draft], Evidence]]:
     """Look first for places where the effect begins. If they explain little, try each motor as its cause."""
     evidence, effect = inquiry.evidence, inquiry.evidence.effect
-    drafts: list[Draft] = []
+    drafts = (yield from drafts_by_brink(inquiry)) if isinstance(effect, Value) else []
+    if drafts or len(evidence.successes) < LEAST_AT_A_SITE:
+        return drafts, evidence
     if isinstance(effect, Value) or evidence.senses.continuous[effect.variable].mostly_still:
         drafts = yield from drafts_by_place(inquiry)
     if inquiry.worth(drafts) >= ENOUGH * len(evidence.successes) or (drafts and drafts[0].site):
@@ -79,7 +83,8 @@ def _refuted(rule: Rule, inquiry: Inquiry) -> bool:
     """Whether a rule has stopped working, or the effect goes on without it."""
     tally = sum(_tallies(rule, inquiry), Tally())
     failing = tally.trials >= REFUTING_TRIALS and tally.rate < SUFFICIENTLY_RELIABLE * rule.reliability
-    return failing or tally.successes < int(LEAST_SHARE * len(inquiry.evidence.successes))
+    idle = tally.successes < int(LEAST_SHARE * len(inquiry.evidence.successes))
+    return failing or (idle and not is_brink(rule, inquiry.known.still))
 
 
 def _recounted(rule: Rule, inquiry: Inquiry) -> Rule:

@@ -1,6 +1,6 @@
 """Where things happen: boxes in the space of the variables that can be steered."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,6 +52,11 @@ class Hotspot:
     box: Box
     effects: frozenset[Effect]
     given: frozenset[Value]  # the nominal values without which it does nothing
+
+
+def is_brink(rule: Rule, still: Collection[str]) -> bool:
+    """Whether a rule says what comes of taking a thing too far. `still` names the variables of such things."""
+    return isinstance(rule.effect, Value) and rule.cause.variable in still
 
 
 def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[str]) -> list[Hotspot]:
