@@ -79,7 +79,7 @@ class Rehearsal:
         self._late.qpos[:] = self._history[0]
         self.frame = self.webcam.shoot(self._late)
         observation = self.tracker.track(self.frame, self._hands[0])
-        self.attendant.watch(self.tracker.poses, self.data.time)
+        self.attendant.watch(self.tracker.poses, self.data.time, self.frame)
         self.drive.request = self.attendant.request
         self.drive.see_hand(self.data.time)
         return observation
@@ -206,7 +206,12 @@ def main(
             (folder := Path(out or scratch, f"seed-{seed}")).mkdir(parents=True, exist_ok=True)
             with closing(Rehearsal(models or find_models(), folder, seed)) as world:
                 agent = qual_agent.Agent(
-                    world.motors, world.continuous, world.nominal, seed=seed, keep=world.config.keep
+                    world.motors,
+                    world.continuous,
+                    world.nominal,
+                    seed=seed,
+                    period=FRAME_SECONDS,
+                    keep=world.config.keep,
                 )
                 answered = learn(world, agent, minutes)
                 agent.save(folder / "agent.json")

@@ -37,6 +37,14 @@ URDF = f"""<robot name="toy"><link name="base_link"/>
 </robot>"""
 
 
+def pose(x: float, y: float, height: float) -> list[float]:
+    """The joints that hold the tip at a place, pointing down."""
+    radius, drop = np.hypot(x, y), 0.08 - 0.1 - height
+    bend = np.arccos(np.hypot(radius, drop) / 0.36)
+    lift = np.arctan2(drop, radius) - bend
+    return [float(angle) for angle in (np.arctan2(y, x), lift, 2 * bend, np.pi / 2 - lift - 2 * bend, 0.4)]
+
+
 def pixel(place: Any, width: int = 320) -> list[float]:
     """Where the overhead camera sees a place."""
     return ((np.array(place) - MIDDLE) * (1, -1) * width / VIEW_METRES + (width / 2, width * 3 / 8)).tolist()

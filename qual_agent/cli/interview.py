@@ -1,8 +1,9 @@
 """The steps of `qual-agent setup`, which ask for whatever the command line left out."""
 
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +11,9 @@ import typer
 
 from qual_agent.commissioning.draft import Draft
 from qual_agent.commissioning.picks import Picks, click_picks, numbers, pair, photograph, show
-from qual_agent.commissioning.showing import show_gantry, show_jointed
+from qual_agent.commissioning.showing import show_corners, show_marks, show_start
 from qual_agent.errors import InputError
+from qual_agent.motor.arms import Gantry
 from qual_agent.motor.guard import Vector
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.pictures import read_picture
@@ -24,8 +26,13 @@ if TYPE_CHECKING:
 class Interview(ExitStack):
     """ROS is started only once a step needs it, so that a picture and flags work without."""
 
-    def __init__(self, draft: Draft, namespace: str, poses: list[str]) -> None:
+    def __init__(self, draft: Draft, namespace: str, poses: list[str], *, moves: bool) -> None:
         super().__init__()
+        if poses and draft.motor is None:
+            raise InputError("--pose goes with --arm")
+        if moves and not draft.jointed:
+            raise InputError("--moves is for an --arm with a `tip`")
+        self._moves = moves
         self._draft, self._namespace, self._poses = draft, namespace, poses
         self._unused_poses = list(poses)
         self._has_window = False
@@ -37,24 +44,34 @@ class Interview(ExitStack):
         return self.enter_context(open_bench(self._namespace))
 
     def look(self, source: str) -> None:
-        if source.isdecimal() or source.startswith("/dev/"):
-            self._example = photograph(source)
-        elif Path(source).suffix or Path(source).is_file():  # No topic has a dot in its name.
-            self._example = read_picture(source)
+        is_device = source.isdecimal() or source.startswith("/dev/")
+        if is_device or Path(source).suffix or Path(source).is_file():  # No topic has a dot in its name.
+            if self._moves:
+                raise InputError("--moves needs the camera's topic, not a picture or a device")
+            self._example = photograph(source) if is_device else read_picture(source)
         else:
             self._example, lens = self._bench.photograph(source)
             self._draft.use_camera(source, lens)
 
     def point_out(self, picks: Picks, tray: str | None, block_height: float | None, hand_height: float) -> None:
         if not picks.blocks:
-            clicked, self._has_window = click_picks(self._example, jointed=self._draft.jointed), True
+            clicked = click_picks(self._example, jointed=self._draft.jointed, moves=self._moves)
+            self._has_window = True
             picks = Picks(clicked.blocks, picks.hand or clicked.hand, picks.corners or clicked.corners)
+        if self._moves:
+            if picks.hand is None or picks.corners:
+                raise InputError("With --moves, give --hand for the mark on the tip, and no --corner")
+            self._mark, picks = picks.hand, Picks(picks.blocks)
+        elif self._draft.jointed and not picks.corners:
+            raise InputError(
+                "A jointed arm needs four marks that its tip can touch: --corner for each. Or give --moves"
+            )
         if tray is not None and (self._draft.jointed or not picks.corners):
             raise InputError("--tray goes with the tray's four corners. A jointed arm measures its marks by touch")
         if picks.corners and not self._draft.jointed:
             size = tray or typer.prompt("The tray's width and depth in metres, such as 0.4,0.3")
             self._draft.measure_tray(pair(size, "--tray"))
-        if picks.corners and block_height is None and (self._has_window or self._draft.jointed):
+        if block_height is None and (self._draft.jointed or (picks.corners and self._has_window)):
             block_height = typer.prompt("The block's height in metres, such as 0.03", type=float)
         self._block_height = block_height or 0.0
         self._draft.pick(picks, self._block_height, hand_height)
@@ -62,15 +79,30 @@ class Interview(ExitStack):
     def show_arm(self) -> None:
         if (motor := self._draft.motor) is None:
             return
+        pose = partial(self._pose, motor)
         if motor.tip is not None:
-            urdf = motor.read_urdf() or self._bench.description(motor.robot_description)
-            self._draft.show(show_jointed(motor, urdf, self._block_height, lambda where: self._pose(motor, where)))
-        elif motor.workspace is None or self._poses:
-            self._draft.show(show_gantry(motor, lambda where: self._pose(motor, where)))
+            from qual_agent.motor.jointed import Kinematics  # Only a jointed arm needs Pinocchio.
 
-    def conclude(self, camera_height: float | None) -> None:
+            hand = Kinematics(motor, motor.read_urdf() or self._bench.description(motor.robot_description)).hand
+            self._draft.show(shown := (show_corners if self._moves else show_marks)(hand, pose))
+            self._draft.start_at(
+                dict(zip(motor.joints, show_start(hand, shown, self._block_height, pose), strict=True))
+            )
+        elif motor.workspace is None or self._poses:
+            self._draft.show(show_corners(Gantry(motor).hand, pose))
         if self._unused_poses:
             raise InputError(f"--pose was given {len(self._unused_poses)} more times than there are poses to show")
+
+    def move_arm(self, mark_height: float, camera_height: float | None) -> None:
+        from qual_agent.ros.tour import tour
+
+        self.close()  # The tour starts ROS afresh, with its own config.
+        with TemporaryDirectory() as folder:
+            config = self._draft.write_for_tour(Path(folder), self._example, self._mark)
+            sightings = tour(config, self._namespace, typer.confirm)
+        self._draft.fit(self._example, sightings, mark_height or self._block_height / 2, camera_height)
+
+    def conclude(self, camera_height: float | None) -> None:
         tracker, tracked = self._draft.finish(self._example, camera_height)
         typer.echo(f"Wrote {self._draft.out}. {self._draft.tracked.name} shows what is tracked.")
         if self._block_height and tracker.table.viewpoint is None:

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-import cv2
 import numpy as np
 
 from qual_agent.errors import suggestion
 from qual_agent.motor.drive import STALE_SECONDS
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.arrays import Picture
+from qual_agent.perception.mount import Mount
 from qual_agent.perception.settings import HAND, PerceptionSettings
 from qual_agent.share import share_path
 
 SLOWEST_HZ = 9.0
 MOST_LATE_SHARE = 0.1  # Of the time, spent in gaps that are long enough to stop the arm.
 LEAST_SEEN_SHARE = 0.9
-MOST_SHIFT_PIXELS = 3.0
-LEAST_SHIFT_CERTAINTY = 0.2  # The height of phase correlation's peak. An arm that has moved gives less.
+CONTROLLER_PARAMETERS = ("interface_name", "joints", "moveit_servo.command_in_type")  # Of ros2_control and Servo.
 MOVED_METRES = 0.002
 MOST_DELAY_SECONDS = 0.4  # At the default speed, the hand then goes 2 cm before it is seen to.
 
@@ -62,9 +62,7 @@ def frames(arrivals: Sequence[float], new: Sequence[float], seconds: float) -> F
 
 
 def camera_shift(example: Picture, frame: Picture) -> Iterator[Finding]:
-    before, now = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32) for picture in (example, frame))
-    shift, certainty = cv2.phaseCorrelate(before, now, cv2.createHanningWindow(before.shape[::-1], cv2.CV_32F))
-    if certainty > LEAST_SHIFT_CERTAINTY and (pixels := np.linalg.norm(shift)) > MOST_SHIFT_PIXELS:
+    if pixels := Mount(example).shift(frame):
         yield Finding(False, f"The picture has shifted by {pixels:.0f} pixels. If the camera was moved, set up again")
 
 
@@ -95,6 +93,19 @@ def controller(topic: str, kind: str, listeners: Sequence[str], others: Sequence
         return Finding(False, f"The controller on {topic} takes {listeners[0]}, not {kind}. Change motor.output")
     advice = f"Set motor.topic. {suggestion(topic, others)}" if others else "Start it, and see that it is active"
     return Finding(False, f"The controller is not listening on {topic}. {advice}")
+
+
+def controller_settings(settings: MotorSettings, node: str, told: Mapping[str, Any]) -> Iterator[Finding]:
+    """From those of CONTROLLER_PARAMETERS that the controller has. With the wrong one, the first move is a wild one."""
+    interface, joints, units = (told.get(name) for name in CONTROLLER_PARAMETERS)
+    if settings.output == "forward" and interface and interface != settings.interface:
+        yield Finding(False, f"{node} takes {interface} commands, not {settings.interface}. Change motor.interface")
+    # A trajectory names its joints, and an array of numbers does not.
+    compared = {"forward": list, "trajectory": sorted}.get(settings.output)
+    if compared and joints and compared(joints) != compared(settings.joints):
+        yield Finding(False, f"{node} controls the joints [{', '.join(joints)}]. Give the same in motor.joints")
+    if settings.output == "twist" and units == "unitless":
+        yield Finding(False, f"{node} reads twists as unitless. Set its command_in_type to speed_units")
 
 
 def motor(settings: MotorSettings, name: str, moves: Sequence[Move]) -> Finding:

@@ -9,6 +9,7 @@ import yaml
 
 from qual_agent.commissioning.picks import Picks
 from qual_agent.commissioning.showing import DECIMALS, Shown
+from qual_agent.commissioning.touring import Sighting, fit_camera
 from qual_agent.config import Config, read_config_file, validated
 from qual_agent.errors import FileError, InputError
 from qual_agent.files import write_atomically
@@ -17,7 +18,7 @@ from qual_agent.perception import Tracker
 from qual_agent.perception.arrays import Pair, Picture
 from qual_agent.perception.drawing import annotate
 from qual_agent.perception.pictures import write_png
-from qual_agent.perception.settings import HAND, tray_points
+from qual_agent.perception.settings import HAND, CameraSettings, tray_points
 from qual_agent.settings import Area
 from qual_agent.share import share_path
 
@@ -52,8 +53,6 @@ class Draft:
     def pick(self, picks: Picks, block_height: float, hand_height: float) -> None:
         if picks.hand is None and not self.jointed:
             raise InputError("Give --hand too. Only on an arm with a `tip` does the hand come from the joints")
-        if self.jointed and not picks.corners:
-            raise InputError("A jointed arm needs four marks that its tip can touch. Give --corner for each")
         self._perception["blocks"] = {
             name: {"pixel": list(pixel), "height": block_height} for name, pixel in picks.blocks.items()
         }
@@ -72,9 +71,26 @@ class Draft:
     def show(self, shown: Shown) -> None:
         self._sections["motor"]["workspace"] = shown.workspace.model_dump(mode="json")
         if shown.marks:
-            self._sections["motor"]["start"], self._camera["points"] = shown.start, shown.marks
+            self._camera["points"] = shown.marks
+        if self.jointed:
             # From beyond the workspace, no push can bring a block back.
             self._perception["reach"] = shown.workspace.model_dump(mode="json")
+
+    def start_at(self, pose: dict[str, float]) -> None:
+        self._sections["motor"]["start"] = pose
+
+    def write_for_tour(self, folder: Path, example: Picture, mark: Pair) -> Path:
+        """A passing config, in which the camera follows only the mark on the tip, in pixels."""
+        write_png(folder / "example.png", example)
+        kept = {key: value for key, value in self._perception.items() if key == "topic"}
+        perception = {**kept, "example": "example.png", "hand": {"pixel": mark}, "blocks": {}, "ask": False}
+        config = validated(Config, {"perception": perception, "motor": self._sections["motor"]}, "The set-up")
+        write_atomically(folder / "tour.yaml", yaml.safe_dump(config.model_dump(mode="json")))
+        return folder / "tour.yaml"
+
+    def fit(self, example: Picture, sightings: list[Sighting], mark_height: float, camera_height: float | None) -> None:
+        camera = validated(CameraSettings, self._camera | {"resolution": example.shape[1::-1]}, "The camera")
+        self._camera |= fit_camera(camera, sightings, mark_height, camera_height)
 
     def finish(self, example: Picture, camera_height: float | None) -> tuple[Tracker, Picture]:
         """Write the config, once it is known to work on the example. Gives its tracker, and what that sees."""

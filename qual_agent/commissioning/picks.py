@@ -48,10 +48,12 @@ def parse_picks(blocks: list[str], hand: str | None, corners: list[str]) -> Pick
     return Picks(pixels, None if hand is None else pair(hand, "--hand"), [pair(text, "--corner") for text in corners])
 
 
-def click_picks(example: Picture, *, jointed: bool) -> Picks:
-    """Ask in a window. A jointed arm needs no hand, and needs the four marks."""
+def click_picks(example: Picture, *, jointed: bool, moves: bool) -> Picks:
+    """Ask in a window. A jointed arm needs the four marks that it touches, or the one on its tip if it moves."""
     picks = Picks({BLOCK: _clicks(example, "Click the middle of the block", 1)[0]})
-    if jointed:
+    if moves:
+        picks.hand = _clicks(example, "Click the mark on the tip", 1)[0]
+    elif jointed:
         picks.corners = _clicks(example, f"Click the four marks: {', '.join(CORNERS)}", 4)
     else:
         picks.hand = _clicks(example, "Click the middle of the hand", 1)[0]

@@ -1,11 +1,14 @@
-"""Noticing when a block needs a person, and when a person has moved one."""
+"""Noticing when a person is needed, and when a person has moved a block or the camera."""
 
 import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from qual_agent.perception.arrays import Picture
+from qual_agent.perception.mount import Mount
 from qual_agent.perception.outline import Outline, Pose
+from qual_agent.perception.pictures import read_picture
 from qual_agent.perception.settings import HAND, PerceptionSettings
 
 SETTLE_SECONDS = 2.0  # At rest for this long, a block has been let go of and the person's hand is away.
@@ -16,6 +19,8 @@ AFTER_TOUCH_SECONDS = 1.0  # A block may still be seen to move: it slides, and t
 MOVED_RADII = 0.4  # Well above the tracker's error.
 NEAR_RADII = 1.0  # The hand may be touching from this far, for all that its outline and calibration tell.
 TRAIL_LENGTH = 1000  # Places of the hand, a few millimetres apart: more than it passes while a block is hidden.
+MOUNT_SECONDS = 1.0  # Between looks at whether the camera is where it was.
+CAMERA_MOVED = "The camera has been moved since set-up. Move it back, or run `qual-agent setup` again."
 PUT_BACK = "Please put it back, clear of the arm."
 
 
@@ -37,11 +42,15 @@ class Attendant:
         self._blocks: dict[str, _Block] = {}
         self._trail: deque[tuple[float, Pose]] = deque(maxlen=TRAIL_LENGTH)  # When the hand was last at each place.
         self._touched = -math.inf  # When the hand may last have pushed a block, and by that block another.
+        self._mount = None if settings.example is None else Mount(read_picture(settings.example))
+        self._mount_checked, self._camera_moved = -math.inf, False
 
-    def watch(self, poses: Mapping[str, Pose | None], now: float) -> None:
-        """Update `request` from one frame's poses, at a time in seconds."""
+    def watch(self, poses: Mapping[str, Pose | None], now: float, frame: Picture | None = None) -> None:
+        """Update `request` from one frame and its poses, at a time in seconds."""
+        if self._mount and frame is not None and abs(now - self._mount_checked) >= MOUNT_SECONDS:
+            self._mount_checked, self._camera_moved = now, self._mount.shift(frame) > 0
         stride = self._follow_hand(poses[HAND], now)
-        troubles = []
+        troubles = [CAMERA_MOVED] if self._camera_moved else []
         for name in self._settings.blocks:
             block = self._blocks.setdefault(name, _Block(now, now, now))
             block.neglected += stride

@@ -4,12 +4,14 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import rclpy
+from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
@@ -93,6 +95,17 @@ class Bench:
         if not self.wait(lambda: heard):
             raise InputError(f"No robot description comes on {topic}. Start robot_state_publisher, or set motor.urdf")
         return str(heard[-1].data)
+
+    def parameters(self, node: str, names: Sequence[str]) -> dict[str, Any]:
+        """Another node's parameters, as far as it has them and answers."""
+        client = self.node.create_client(GetParameters, f"{node}/get_parameters")
+        if not self.wait(client.service_is_ready, 2 * SETTLE_SECONDS):
+            return {}
+        # One at a time, since a node gives none if it lacks any.
+        calls = {name: client.call_async(GetParameters.Request(names=[name])) for name in names}
+        self.wait(lambda: all(call.done() for call in calls.values()))
+        answers = {name: answer.values for name, call in calls.items() if (answer := call.result())}
+        return {name: parameter_value_to_python(values[0]) for name, values in answers.items() if values}
 
     def joint_states(self, topic: str, wanted: Sequence[str]) -> dict[str, float]:
         """The position of each joint that reports one from now on, waiting for those that are wanted."""

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -52,12 +53,17 @@ class WatchedPerception(PerceptionNode):
             self.frames.append((self.arrivals[-1], coarse, {name: pose is not None for name, pose in poses.items()}))
 
 
-def check_arm(config: Path, namespace: str, confirm: Callable[[str], bool]) -> Iterator[Finding]:
-    """Each finding as it is made. The arm moves only if all else is well, and `confirm` agrees."""
+@contextmanager
+def open_checkup(config: Path, namespace: str) -> Iterator["Checkup"]:
     with open_bench(namespace, "-p", f"config:={json.dumps(str(config), ensure_ascii=False)}") as bench:
         if bench.wait(lambda: bench.node.count_publishers("motor_ready"), 2 * SETTLE_SECONDS):
             raise InputError(f"A motor node is already running in /{namespace}. End it first")
-        checkup = Checkup(bench)
+        yield Checkup(bench)
+
+
+def check_arm(config: Path, namespace: str, confirm: Callable[[str], bool]) -> Iterator[Finding]:
+    """Each finding as it is made. The arm moves only if all else is well, and `confirm` agrees."""
+    with open_checkup(config, namespace) as checkup:
         sound = True
         for finding in checkup.at_rest():
             sound &= finding.good
@@ -70,35 +76,49 @@ def check_arm(config: Path, namespace: str, confirm: Callable[[str], bool]) -> I
 
 
 class Checkup:
+    """The two nodes on a bench, with the motor node disabled."""
+
     def __init__(self, bench: Bench) -> None:
-        self._bench = bench
-        self._perception, self._motor = bench.add(WatchedPerception()), bench.add(MotorNode())
-        self._settings = self._motor.settings
+        self.bench = bench
+        self.perception, self.motor = bench.add(WatchedPerception()), bench.add(MotorNode())
+        self._settings = self.motor.settings
         self._commands = bench.node.create_publisher(JointState, "command", 10)
 
     def at_rest(self) -> Iterator[Finding]:
         yield from self._camera()
-        heard = self._bench.joint_states(self._settings.joint_states, self._settings.joints)
+        heard = self.bench.joint_states(self._settings.joint_states, self._settings.joints)
         yield diagnosis.joints(self._settings, list(heard))
-        if self._motor.drive.arm is None:
-            self._motor.describe_arm(self._bench.description(self._settings.robot_description))
+        if self.motor.drive.arm is None:
+            self.motor.describe_arm(self.bench.description(self._settings.robot_description))
         yield from self._controller()
 
+    def enable(self) -> None:
+        self.bench.wait(seconds=SETTLE_SECONDS)  # What queued up during the question is stale.
+        self.motor.on_enable(SetBool.Request(data=True), SetBool.Response())
+
+    def push(self, shares: Mapping[str, float]) -> None:
+        """For one command's time, take motors a share of the way from rest to an end of their range."""
+        ranges = {name: (*ends, 0.0)[:3] for name, ends in self._settings.motors.items() if name in shares}
+        command = {
+            name: np.interp(shares[name], (-1, 0, 1), (low, rest, high)) for name, (low, high, rest) in ranges.items()
+        }
+        self._commands.publish(command_message(command, self.motor.get_clock().now().to_msg()))
+        self.bench.wait(seconds=COMMAND_SECONDS)
+
     def in_motion(self) -> Iterator[Finding]:
-        self._bench.wait(seconds=SETTLE_SECONDS)  # What queued up during the question is stale.
-        self._motor.on_enable(SetBool.Request(data=True), SetBool.Response())
-        for name, ends in self._settings.motors.items():
-            if not self._bench.wait(lambda: not self._motor.obstacle, WATCH_SECONDS):
-                yield Finding(False, self._motor.describe())
+        self.enable()
+        for name in self._settings.motors:
+            if not self.bench.wait(lambda: not self.motor.obstacle, WATCH_SECONDS):
+                yield Finding(False, self.motor.describe())
                 return
-            yield diagnosis.motor(self._settings, name, [self._move(name, value) for value in ends[1::-1]])
+            yield diagnosis.motor(self._settings, name, [self._move(name, way) for way in (1, -1)])
 
     def _camera(self) -> Iterator[Finding]:
-        perception = self._perception
-        if not self._bench.wait(lambda: perception.arrivals):
-            yield self._bench.no_frames(perception.settings.topic)
+        perception = self.perception
+        if not self.bench.wait(lambda: perception.arrivals):
+            yield self.bench.no_frames(perception.settings.topic)
             return
-        self._bench.wait(seconds=WATCH_SECONDS)
+        self.bench.wait(seconds=WATCH_SECONDS)
         if not perception.frames:
             yield Finding(False, f"The frames cannot be used. {perception.refusal}")
             return
@@ -110,25 +130,28 @@ class Checkup:
     def _controller(self) -> Iterator[Finding]:
         message_type = MESSAGE_TYPES[self._settings.output]
         kind = f"{message_type.__module__.partition('.')[0]}/msg/{message_type.__name__}"
-        node = self._bench.node
-        for publisher in self._motor.output.publishers:
-            listeners = [each.topic_type for each in node.get_subscriptions_info_by_topic(publisher.topic_name)]
-            others = [topic for topic in self._bench.topics_of(kind) if node.count_subscribers(topic)]
-            yield diagnosis.controller(publisher.topic_name, kind, listeners, others)
+        node = self.bench.node
+        for publisher in self.motor.output.publishers:
+            listeners = node.get_subscriptions_info_by_topic(publisher.topic_name)
+            others = [topic for topic in self.bench.topics_of(kind) if node.count_subscribers(topic)]
+            yield diagnosis.controller(publisher.topic_name, kind, [each.topic_type for each in listeners], others)
+            for name in {f"{each.node_namespace.rstrip('/')}/{each.node_name}" for each in listeners}:
+                told = self.bench.parameters(name, diagnosis.CONTROLLER_PARAMETERS)
+                yield from diagnosis.controller_settings(self._settings, name, told)
 
-    def _move(self, motor: str, value: float) -> Move:
+    def _move(self, motor: str, way: int) -> Move:
         """Push one motor to one end of its range, until the hand has gone far enough or has had time to."""
-        drive, frames = self._motor.drive, self._perception.frames
+        drive, frames = self.motor.drive, self.perception.frames
         origin, still = drive.joints.positions.copy(), frames[-1][1]
         frames[:] = frames[-1:]
         metres, in_joints, started = 0.0, None, time.monotonic()
         pushing = min(MOVE_METRES / self._settings.max_speed, LONGEST_MOVE_SECONDS)
         while (elapsed := time.monotonic() - started) < pushing + AFTER_MOVE_SECONDS:
-            if elapsed < pushing and metres < MOVE_METRES and not self._motor.obstacle:
-                self._commands.publish(command_message({motor: value}, self._motor.get_clock().now().to_msg()))
+            if elapsed < pushing and metres < MOVE_METRES and not self.motor.obstacle:
+                self.push({motor: way})
             else:
                 drive.cancel()
-            self._bench.wait(seconds=COMMAND_SECONDS)
+                self.bench.wait(seconds=COMMAND_SECONDS)
             if drive.arm is not None:
                 metres = float(np.linalg.norm((drive.arm.hand(drive.joints.positions) - drive.arm.hand(origin))[:-1]))
             if in_joints is None and metres > MOVED_METRES:

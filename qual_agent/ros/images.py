@@ -24,6 +24,10 @@ ENCODINGS = {
     "bgra8": (4, cv2.COLOR_BGRA2BGR),
     "rgba8": (4, cv2.COLOR_RGBA2BGR),
     "mono8": (1, cv2.COLOR_GRAY2BGR),
+    "8uc1": (1, cv2.COLOR_GRAY2BGR),
+    "8uc4": (4, cv2.COLOR_BGRA2BGR),
+    "nv12": (1, cv2.COLOR_YUV2BGR_NV12),
+    "nv21": (1, cv2.COLOR_YUV2BGR_NV21),
     "yuyv": (2, cv2.COLOR_YUV2BGR_YUY2),
     "yuv422_yuy2": (2, cv2.COLOR_YUV2BGR_YUY2),
     "uyvy": (2, cv2.COLOR_YUV2BGR_UYVY),
@@ -33,6 +37,8 @@ ENCODINGS = {
     "bayer_gbrg8": (1, cv2.COLOR_BayerGR2BGR),
     "bayer_grbg8": (1, cv2.COLOR_BayerGB2BGR),
 }
+# These have half as many rows again, for the colours.
+PLANAR = ("nv12", "nv21")
 COMPRESSED = "/compressed"
 QUEUED_FRAMES = 2  # More would only be old by the time that they were looked at.
 RECONSIDER_SECONDS = 0.5
@@ -41,15 +47,24 @@ RECONSIDER_SECONDS = 0.5
 def to_frame(message: Image | CompressedImage) -> Picture:
     if isinstance(message, CompressedImage):
         return decode_picture(memoryview(message.data))
-    if (encoding := message.encoding.lower()) not in ENCODINGS:
+    encoding = message.encoding.lower()
+    if wide := encoding.endswith("16"):
+        encoding = encoding.removesuffix("16") + "8"
+    if encoding not in ENCODINGS:
         raise InputError(f'The encoding "{message.encoding}" cannot be read. {suggestion(encoding, ENCODINGS)}')
     depth, conversion = ENCODINGS[encoding]
     rows, columns, step = message.height, message.width, message.step
     check_size(columns, rows)
-    if step < columns * depth or len(message.data) < rows * step or (depth == 2 and columns % 2):
-        raise InputError(f"{len(message.data)} bytes in rows of {step} are no {columns}×{rows} {encoding} image")
-    padded = np.frombuffer(message.data, np.uint8, rows * step).reshape(rows, step)
-    pixels = padded[:, : columns * depth].reshape(rows, columns, depth)
+    lines, length = rows * 3 // 2 if encoding in PLANAR else rows, columns * depth * (1 + wide)
+    odd = (depth == 2 and columns % 2) or (encoding in PLANAR and (rows % 2 or columns % 2))
+    if step < length or len(message.data) < lines * step or odd:
+        raise InputError(
+            f"{len(message.data)} bytes in rows of {step} are no {columns}×{rows} {message.encoding} image"
+        )
+    levels = np.frombuffer(message.data, np.uint8, lines * step).reshape(lines, step)[:, :length]
+    if wide:  # Only the high byte of each level is kept.
+        levels = levels[:, 0 if message.is_bigendian else 1 :: 2]
+    pixels = levels.reshape(lines, columns, depth)
     return np.ascontiguousarray(pixels) if conversion is None else cv2.cvtColor(pixels, conversion)
 
 

@@ -64,10 +64,7 @@ def test_clicks_do_the_same_as_flags(setup, monkeypatch):
 @pytest.mark.needs("pinocchio")
 def test_on_a_jointed_arm_four_touches_fit_the_camera_to_the_base(setup, tmp_path):
     def pose(x, y, height):
-        radius, drop = np.hypot(x, y), 0.08 - 0.1 - height
-        bend = np.arccos(np.hypot(radius, drop) / 0.36)
-        lift = np.arctan2(drop, radius) - bend
-        return flag("pose", [np.arctan2(y, x), lift, 2 * bend, np.pi / 2 - lift - 2 * bend, 0.4])
+        return flag("pose", toy_arm.pose(x, y, height))
 
     (tmp_path / "toy.urdf").write_text(toy_arm.URDF)
     motor = {"output": "trajectory", "joints": toy_arm.JOINTS, "tip": "tip_link", "urdf": "toy.urdf"}
@@ -98,6 +95,9 @@ def test_an_earlier_config_is_replaced_only_when_asked(setup):
         ([BLOCK, HAND, "--tray=1,1"], "corners"),
         ([BLOCK, HAND, "--arm=gantry", "--pose=0,0"], "One more --pose"),
         ([BLOCK, HAND, "--arm=gantry", "--pose=0,0", "--pose=0.2,0"], "under 3 cm"),
+        ([BLOCK, HAND, "--arm=gantry", "--moves"], "with a `tip`"),
+        ([BLOCK, HAND, "--arm=so101", "--moves"], "camera's topic"),
+        ([BLOCK, "--arm=so101"], "four marks"),
         ([BLOCK, HAND, "--arm=gantri"], "Cannot read gantri"),
     ],
 )

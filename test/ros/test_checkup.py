@@ -136,6 +136,15 @@ def test_wrong_names_are_answered_with_the_right_ones_and_nothing_moves(ros, tmp
     assert not gantry.told
 
 
+def test_a_controller_that_would_take_the_velocities_for_positions_is_found_before_any_move(ros, tmp_path):
+    gantry = Gantry(ros)
+    ros.node.declare_parameters("", [("interface_name", "position"), ("joints", ["y_axis", "x_axis"])])
+    output = check(ros, toy_arm.write_config(tmp_path, interface="velocity")).output
+    assert "takes position commands, not velocity" in output
+    assert "controls the joints [y_axis, x_axis]" in output
+    assert not gantry.told
+
+
 def test_the_launch_file_learns_once_enabled_and_refuses_the_agent_under_another_set_up(
     ros, tmp_path, build_workspace, processes_of_the_test
 ):

@@ -30,17 +30,23 @@ def command(
         list[str] | None,
         Option(metavar="J1,J2,...", help="Joint positions, in place of each pose that you would be asked to show."),
     ] = None,
+    moves: Annotated[
+        bool,
+        Option("--moves", help="In place of touches, let a jointed arm move a mark on its tip about. It asks first."),
+    ] = False,
     namespace: Annotated[str, Option(help="That relative topics are in.")] = "qual_agent",
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier config and its pictures.")] = False,
 ) -> None:
-    """Point out the block and the hand, show the workspace, and get a config file. It never moves the arm."""
+    """Point out the block and the hand, show the workspace, and get a config file."""
     from qual_agent.cli.interview import Interview
     from qual_agent.commissioning.draft import Draft
     from qual_agent.commissioning.picks import parse_picks
 
     picks = parse_picks(block or [], hand, corner or [])
-    with Interview(Draft(arm, out, overwrite=overwrite), namespace, pose or []) as interview:
+    with Interview(Draft(arm, out, overwrite=overwrite), namespace, pose or [], moves=moves) as interview:
         interview.look(source)
         interview.point_out(picks, tray, block_height, hand_height)
         interview.show_arm()
+        if moves:
+            interview.move_arm(hand_height, camera_height)
         interview.conclude(camera_height)
