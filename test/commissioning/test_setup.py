@@ -1,7 +1,6 @@
 """`qual-agent setup` on a picture, which needs no ROS."""
 
 import cv2
-import numpy as np
 import pytest
 import yaml
 from typer.testing import CliRunner

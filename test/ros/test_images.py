@@ -14,6 +14,8 @@ TILES = {
     "rgb8": [[R, G, B] * 2],
     "bgra8": [[B, G, R, 255] * 2],
     "rgba8": [[R, G, B, 255] * 2],
+    "rgb16": [[99, R, 99, G, 99, B] * 2],
+    "bayer_rggb16": [[99, R, 99, G], [99, G, 99, B]],
     "yuv422_yuy2": [[Y, U, Y, V]],
     "yuyv": [[Y, U, Y, V]],
     "yuv422": [[U, Y, V, Y]],
@@ -36,6 +38,17 @@ def test_each_encoding_gives_the_same_frame_with_or_without_padded_rows(encoding
     frame = to_frame(Image(height=24, width=32, encoding=encoding, step=rows.shape[1], data=rows.tobytes()))
     assert frame.shape == (24, 32, 3)
     assert np.abs(frame.astype(int) - ORANGE).max() <= 4
+
+
+@pytest.mark.parametrize(("encoding", "colours"), [("nv12", [U, V]), ("nv21", [V, U])])
+def test_colours_that_follow_the_brightness_in_a_plane_of_their_own_are_read(encoding, colours):
+    from sensor_msgs.msg import Image
+
+    from qual_agent.ros.images import to_frame
+
+    data = bytes([Y] * 24 * 36 + colours * 12 * 18)
+    frame = to_frame(Image(height=24, width=32, encoding=encoding, step=36, data=data))
+    assert np.abs(frame - np.full((24, 32, 3), ORANGE)).max() <= 4
 
 
 def test_a_compressed_frame_is_read_and_broken_messages_are_refused():
