@@ -101,8 +101,12 @@ def controller_settings(settings: MotorSettings, node: str, told: Mapping[str, A
     if settings.output == "forward" and interface and interface != settings.interface:
         yield Finding(False, f"{node} takes {interface} commands, not {settings.interface}. Change motor.interface")
     # A trajectory names its joints, and an array of numbers does not.
-    compared = {"forward": list, "trajectory": sorted}.get(settings.output)
-    if compared and joints and compared(joints) != compared(settings.joints):
+    same = (
+        sorted(joints or ()) == sorted(settings.joints)
+        if settings.output == "trajectory"
+        else joints == settings.joints
+    )
+    if settings.output in ("forward", "trajectory") and joints and not same:
         yield Finding(False, f"{node} controls the joints [{', '.join(joints)}]. Give the same in motor.joints")
     if settings.output == "twist" and units == "unitless":
         yield Finding(False, f"{node} reads twists as unitless. Set its command_in_type to speed_units")

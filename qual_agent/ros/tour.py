@@ -36,7 +36,7 @@ def _visit(checkup: Checkup, stop: Vector) -> Sighting:
     while time.monotonic() - since < STUCK_SECONDS:
         if (hand := motor.drive.hand(motor.now())) is None:
             checkup.bench.wait(seconds=COMMAND_SECONDS)
-        elif (left := np.linalg.norm(way := stop - hand[:2])) > ARRIVED_METRES:
+        elif (left := float(np.linalg.norm(way := stop - hand[:2]))) > ARRIVED_METRES:
             if left < nearest - ARRIVED_METRES / 2:
                 nearest, since = left, time.monotonic()
             shares = shorten(way / (SLOWING_SECONDS * motor.settings.max_speed), 1.0)
