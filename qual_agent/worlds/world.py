@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple, Protocol
 
+from qual_agent.learner.qualitative.variables import Motor
+
+# A world gives what an agent takes, and takes what it gives, so these are the agent's two types the other way round.
 Observation = dict[str, float]
 Command = Mapping[str, float]
 Motors = Mapping[str, tuple[float, float] | tuple[float, float, float]]
@@ -44,7 +47,7 @@ class EpisodicWorld(World, Protocol):
 
 def rest_command(motors: Motors) -> dict[str, float]:
     """The command that moves nothing."""
-    return {name: span[2] if len(span) == 3 else 0.0 for name, span in motors.items()}
+    return {name: Motor(*span).rest for name, span in motors.items()}
 
 
 class Pose(NamedTuple):

@@ -2,11 +2,13 @@
 
 import os
 import time
+from dataclasses import astuple
 from pathlib import Path
 
 from qual_agent import Agent
 from qual_agent.config import Config
 from qual_agent.errors import FileError
+from qual_agent.learner.qualitative.variables import Motor
 from qual_agent.ros.learning.settings import AgentSettings, LearnerSettings
 from qual_agent.worlds.tray import SimulatedTray
 
@@ -58,12 +60,12 @@ def _create(settings: LearnerSettings) -> Agent:
 def _load(file: Path, settings: LearnerSettings) -> Agent:
     agent = Agent.load(file)
     has = {
-        "motors": {name: (motor.low, motor.high, motor.rest) for name, motor in agent.motors.items()},
+        "motors": {name: astuple(motor) for name, motor in agent.motors.items()},
         "period": agent.period,
         **{kind: sorted(getattr(agent, kind)) for kind in VARIABLES},
     }
     wanted = {
-        "motors": {name: (*ends, 0.0)[:3] for name, ends in settings.motors.items()},
+        "motors": {name: astuple(Motor(*ends)) for name, ends in settings.motors.items()},
         "period": settings.period,
         **{kind: sorted(getattr(settings, kind)) for kind in VARIABLES},
     }
