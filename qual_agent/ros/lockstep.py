@@ -14,6 +14,7 @@ import yaml
 from rclpy.node import Node
 
 from qual_agent.config import simulated_config
+from qual_agent.cores import on_core
 from qual_agent.errors import QualAgentError
 from qual_agent.experiment.run_folder import AGENT
 from qual_agent.files import write_atomically
@@ -39,7 +40,11 @@ def run_in_lockstep(
     os.environ.pop("ROS_STATIC_PEERS", None)
     folder = folder.absolute()  # ROS would read a name such as 1e3 as a number.
     logs = folder / "logs"
-    run = {
+    # The nodes take turns, so they fill one core while the renderer fills another. With only two, the kernel often
+    # wakes one on the other's core, and leaves the second idle for a third of the time.
+    cores = sorted(os.sched_getaffinity(0))
+    nodes_core, render_core = cores if len(cores) == 2 else (None, None)
+    run: dict[str, object] = {
         "/**/learner": {"ros__parameters": {"seed": seed, "agent": str(folder / AGENT)}},
         "/**/experimenter": {
             "ros__parameters": {
@@ -51,13 +56,15 @@ def run_in_lockstep(
             }
         },
     }
+    if render_core is not None:
+        run["/**/simulator"] = {"ros__parameters": {"render_core": render_core}}
     write_atomically(logs / "parameters.yaml", yaml.safe_dump(run, allow_unicode=True))
     # A namespace and a clock of its own keep it apart from a real arm, or another demo, on this machine.
     arguments = ["--ros-args", "-r", f"__ns:=/qual_agent_demo_{secrets.token_hex(4)}", "-r", "/clock:=clock"]
     for file in (share_path("config", "lockstep.yaml"), logs / "parameters.yaml"):
         arguments += ["--params-file", str(file)]
 
-    with ExitStack() as stack:
+    with on_core(nodes_core), ExitStack() as stack:
         children = {name: stack.enter_context(_started(name, arguments, logs)) for name in NODES}
 
         def check_children() -> None:

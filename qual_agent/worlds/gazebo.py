@@ -14,6 +14,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from qual_agent.cores import on_core
 from qual_agent.errors import MissingExtraError, QualAgentError
 from qual_agent.worlds.description import (
     ARM_MODEL,
@@ -48,7 +49,8 @@ FRAMES_KEPT = 2
 class GazeboWorld(SimulatedTray):
     """The paper's world. Gazebo allows one for each process, and takes over SIGINT and SIGTERM as it starts."""
 
-    def __init__(self) -> None:
+    def __init__(self, render_core: int | None = None) -> None:
+        """`render_core` is a core to which the renderer's threads are kept."""
         # A partition of its own keeps this world's frames apart from those of any other Gazebo.
         os.environ["GZ_PARTITION"] = f"qual_agent_{secrets.token_hex(4)}"
         os.environ.setdefault("GZ_IP", "127.0.0.1")
@@ -68,7 +70,9 @@ class GazeboWorld(SimulatedTray):
         common.set_verbosity(1)
         # conda-forge's Gazebo finds none of its plugins from the root folder, which is where a container starts.
         with TemporaryDirectory() as folder, chdir(folder):
-            self._fixture = sim.TestFixture(str(write_gazebo_world(Path(folder), real_time=False)))
+            file = write_gazebo_world(Path(folder), real_time=False)
+            with on_core(render_core):  # The renderer starts here, and the threads of physics with the first step.
+                self._fixture = sim.TestFixture(str(file))
             self._fixture.on_pre_update(self._before_physics)
             self._fixture.on_post_update(self._after_physics)
             self._fixture.finalize()

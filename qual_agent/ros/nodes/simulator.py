@@ -2,6 +2,7 @@
 """Gazebo in lockstep: one frame, one command, one step."""
 
 import math
+import os
 import time
 
 from geometry_msgs.msg import PoseArray, TransformStamped
@@ -35,6 +36,7 @@ class SimulatorSettings(BaseModel, extra="forbid"):
     patience: float = Field(
         5.0, ge=0.1, description="Seconds after which an unanswered frame is sent again, for a node that restarted."
     )
+    render_core: int | None = Field(None, ge=0, lt=os.cpu_count(), description="The renderer's core. Default: any.")
 
 
 class SimulatorNode(Node):
@@ -43,7 +45,7 @@ class SimulatorNode(Node):
         self.settings = declare_settings(self, SimulatorSettings)
         from qual_agent.worlds.gazebo import GazeboWorld  # Here, so that its absence is one line and no traceback.
 
-        self.world = GazeboWorld()
+        self.world = GazeboWorld(self.settings.render_core)
         self.command = dict.fromkeys(JOINTS, 0.0)
         self.periods = 0
         self.stepped = self.repeated = False
