@@ -17,7 +17,7 @@ from qual_agent.motor.settings import MotorSettings
 from qual_agent.ros.arm_output import ArmOutput
 from qual_agent.ros.configured import declare_config, timeout_clock
 from qual_agent.ros.lifecycle import SelfStartingNode
-from qual_agent.ros.named_values import NANOSECONDS, read_command, read_observation
+from qual_agent.ros.named_values import NANOSECONDS, read_command, read_observation, to_seconds
 from qual_agent.ros.parameters import declare_settings
 from qual_agent.ros.running import run_node
 from qual_agent.ros.topics import LATCHED, LATCHED_WHILE_ALIVE, RELIABLE, deliver, listen
@@ -119,7 +119,7 @@ class MotorNode(SelfStartingNode):
 
     def on_joint_states(self, message: JointState) -> None:
         if len(message.position):  # A message may carry only velocities or efforts.
-            self.drive.joints.update(read_observation(message), self.now())
+            self.drive.joints.update(read_observation(message), self.now(), to_seconds(message.header.stamp))
 
     def describe_arm(self, urdf: str) -> None:
         from qual_agent.motor.jointed import JointedArm  # Only a jointed arm needs Pinocchio.

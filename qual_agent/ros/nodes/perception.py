@@ -11,7 +11,7 @@ from qual_agent.errors import InputError
 from qual_agent.files import first_problem
 from qual_agent.motor.drive import STALE_SECONDS
 from qual_agent.perception import Tracker
-from qual_agent.perception.arrays import Pair
+from qual_agent.perception.arrays import Pair, Picture
 from qual_agent.perception.attendant import Attendant
 from qual_agent.perception.drawing import annotate
 from qual_agent.perception.repeats import Repeats
@@ -60,7 +60,7 @@ class PerceptionNode(SelfStartingNode):
             header.stamp = self.get_clock().now().to_msg()
         observation = self.tracker.track(frame, self.hand())
         if self.settings.ask:
-            self.attend(header)
+            self.attend(header, frame)
         self.observations.publish(observation_message(observation, header.stamp))
         if self.debug_images.get_subscription_count():
             self.debug_images.publish(image_message(annotate(frame, self.tracker, self.attendant.request), header))
@@ -82,9 +82,9 @@ class PerceptionNode(SelfStartingNode):
         then = self.now() - self.settings.hand_delay
         return next((place for time, place in reversed(self.hands) if 0 <= then - time < STALE_SECONDS), None)
 
-    def attend(self, header: Header) -> None:
+    def attend(self, header: Header, frame: Picture) -> None:
         before = self.attendant.request
-        self.attendant.watch(self.tracker.poses, self.now())
+        self.attendant.watch(self.tracker.poses, self.now(), frame)
         if self.attendant.request != before:
             self.interrupts.publish(header)
             self.requests.publish(String(data=self.attendant.request))
