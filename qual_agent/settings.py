@@ -30,8 +30,12 @@ def _in_order(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
+def is_topic(name: str) -> bool:
+    return bool(re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII)) and "__" not in name
+
+
 def _topic_name(name: str) -> str:
-    if not re.fullmatch(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII) or "__" in name:
+    if not is_topic(name):
         raise ValueError(f'"{name}" is no topic. That is letters, digits and single underscores, between slashes')
     return name
 

@@ -18,6 +18,7 @@ from qual_agent.motor.guard import Vector
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.pictures import read_picture
 from qual_agent.ros.presence import needs_ros
+from qual_agent.settings import is_topic
 
 if TYPE_CHECKING:
     from qual_agent.ros.bench import Bench
@@ -45,7 +46,7 @@ class Interview(ExitStack):
 
     def look(self, source: str) -> None:
         is_device = source.isdecimal() or source.startswith("/dev/")
-        if is_device or Path(source).suffix or Path(source).is_file():  # No topic has a dot in its name.
+        if is_device or not is_topic(source) or Path(source).is_file():
             if self._moves:
                 raise InputError("--moves needs the camera's topic, not a picture or a device")
             self._example = photograph(source) if is_device else read_picture(source)

@@ -24,6 +24,7 @@ from qual_agent.share import share_path
 
 EXAMPLE_ARMS = ("gantry", "so101", "servo")
 HEADING = "# Written by `qual-agent setup`. docs/settings.md lists every setting.\n"
+LARGEST_TRAY = 5.0  # Metres. More than that was meant as centimetres.
 KEPT_SHARE = 0.5  # The middle part of the block's area, on each axis, in which practice tries to keep it.
 
 
@@ -61,8 +62,8 @@ class Draft:
         self._camera["pixels"] = [list(corner) for corner in picks.corners]
 
     def measure_tray(self, size: Pair) -> None:
-        if min(size) <= 0:
-            raise InputError("The tray's width and depth are metres, above 0")
+        if not 0 < min(size) <= max(size) <= LARGEST_TRAY:
+            raise InputError(f"The tray's width and depth are metres, above 0 and at most {LARGEST_TRAY:g}")
         self._camera["points"] = [list(point) for point in tray_points(size)]
         self._perception["reach"] = Area(x=(-size[0] / 2, size[0] / 2), y=(-size[1] / 2, size[1] / 2)).model_dump(
             mode="json"

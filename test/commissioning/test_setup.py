@@ -96,6 +96,7 @@ def test_an_earlier_config_is_replaced_only_when_asked(setup):
         ([BLOCK, HAND, "--arm=gantry", "--pose=0,0", "--pose=0.2,0"], "under 3 cm"),
         ([BLOCK, HAND, "--arm=gantry", "--moves"], "with a `tip`"),
         ([BLOCK, HAND, "--arm=so101", "--moves"], "camera's topic"),
+        ([BLOCK, HAND, *CORNERS, "--tray=40,30"], "metres"),
         ([BLOCK, "--arm=so101"], "four marks"),
         ([BLOCK, HAND, "--arm=gantri"], "Cannot read gantri"),
     ],
@@ -110,3 +111,5 @@ def test_a_file_that_is_no_picture_is_named(setup, tmp_path):
     (tmp_path / "notes.png").write_text("hello")
     with pytest.raises(QualAgentError, match=r"notes\.png.*not a PNG"):
         setup(BLOCK, HAND, source="notes.png")
+    with pytest.raises(QualAgentError, match="Cannot read my view"):
+        setup(BLOCK, HAND, source="my view")
