@@ -1,4 +1,8 @@
-"""From a picture to its local features: SIFT at interest points, with the colour that is there."""
+"""From a picture to its local features: SIFT descriptors at interest points, with the hue that is there.
+
+SIFT's own detector keeps only blobs that stand out in scale as well as in place, and finds next to none on stripes,
+rims or blur. Here any peak of a difference of Gaussians is a point, at two fixed scales, once contrast is evened out.
+"""
 
 from dataclasses import dataclass
 
@@ -14,18 +18,26 @@ Mask = NDArray[np.bool_]
 SIFT_LENGTH = 128
 DESCRIPTOR_LENGTH = SIFT_LENGTH + 3
 UNIT = 255  # the length of a stored SIFT descriptor. Whole numbers make every distance exact, on every machine
-MATCH_RADIUS = 0.32 * UNIT  # at 0.4, different bricks of one wall begin to match
-COLOUR_WEIGHT = 0.5  # red and blue are then beyond the radius, and a change of white balance is far within it
-DARKNESS = 30  # grey levels added to each channel, because the colour of a dark spot is mostly noise
-COLOUR_WINDOW = (5, 5)  # pixels
-MIN_CONTRAST = 0.002  # a twentieth of SIFT's default, so that dim and blurred pictures have features too
-MAX_ELONGATION = 40  # four times SIFT's default: a point that slides along a stem or a fold still says what it is on
 
-SHRINK = 0.75  # SIFT doubles a picture before it starts, and the finest of what it then finds is mostly noise
-WORKING_SIDES = (96, 320)  # pixels, least and most, on the longer side: the most bounds the time
-PIXELS_PER_POINT = 90  # only the strongest points are kept: about 100 at the least working size
+WORKING_SIDES = (96, 256)  # pixels, least and most, on the longer side: the most bounds the time
+SCALES = (1.0, 0.625)  # of the working size. Finer detail is mostly noise, and coarser is seldom all in view
 MIN_SIDE = 8  # pixels
 MAX_PIXELS = 50_000_000
+
+# Lengths from here on are in pixels at either scale, and a blur is a Gaussian's standard deviation.
+PIXELS_PER_POINT = 120  # only the strongest points are kept: about 190 in a picture of 128 × 128
+SURROUND = 5.0  # the blur over which contrast is evened out, so that a bold edge does not drown a faint pattern
+FAINTEST = 2.0  # grey levels. Contrast below this is noise, and is not raised
+GREYS_PER_CONTRAST = 45  # SIFT takes bytes, and evened contrast seldom passes ±3
+BLOB_BLURS = (1.6, 2.56)  # Lowe's, and 1.6 times that: their difference is close to a Laplacian
+PEAK_WINDOW = np.ones((5, 5), np.uint8)
+BORDER = 4  # nearer the edge, half of a point's surroundings are missing
+HEADING_BLUR = 6.4  # about the patch that SIFT describes
+POINT_SIZE = 3.3  # SIFT describes a square six times as wide
+PATCH_BLUR = 1.2  # against sensor noise
+HUE_BLUR = 2.0
+HUE_WEIGHT = 0.5  # of `UNIT`: red and orange are then different features
+PALEST = 8.0  # grey levels of colour. Below this a hue is mostly noise, and fades to grey
 
 
 @dataclass(frozen=True)
@@ -37,40 +49,63 @@ class Features:
 
 
 def describe(image: ArrayLike) -> Features:
-    """The features of a grey or colour picture. One without interest points has a single feature: its colour."""
+    """The features of a grey or colour picture. Every picture has some: those of a blank one say only its hue."""
     picture = as_picture(image)
-    height, width = picture.shape[:2]
-    scale = float(np.clip(SHRINK * max(height, width), *WORKING_SIDES)) / max(height, width)
-    size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    most_points = size[0] * size[1] // PIXELS_PER_POINT + 1
-    sift = cv2.SIFT.create(nfeatures=most_points, contrastThreshold=MIN_CONTRAST, edgeThreshold=MAX_ELONGATION)
-    points, gradients = sift.detectAndCompute(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), None)
-    if not points:
-        points, gradients = [cv2.KeyPoint(size[0] // 2, size[1] // 2, min(size))], np.ones((1, SIFT_LENGTH))
-    places = np.array([(*point.pt, point.size) for point in points])
+    longer = max(picture.shape[:2])
+    levels = [_describe_at(picture, scale * float(np.clip(longer, *WORKING_SIDES)) / longer) for scale in SCALES]
+    return Features(np.vstack([each.descriptors for each in levels]), np.vstack([each.places for each in levels]))
+
+
+def _describe_at(picture: NDArray[np.uint8], scale: float) -> Features:
+    size = np.rint(scale * np.array(picture.shape[1::-1])).astype(int).clip(2 * BORDER + 1).tolist()
+    colours = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
+    contrast = _even_contrast(cv2.cvtColor(colours, cv2.COLOR_BGR2GRAY).astype(np.float32))
+    blobs = _blur(contrast, BLOB_BLURS[0])
+    rows, columns = _peaks(np.abs(blobs - _blur(contrast, BLOB_BLURS[1])))
+    poses = np.column_stack([columns, rows, _headings(blobs, rows, columns)]).tolist()
+    points = [cv2.KeyPoint(x, y, POINT_SIZE, heading) for x, y, heading in poses]
+    greys = (128 + GREYS_PER_CONTRAST * contrast).clip(0, 255).astype(np.uint8)
+    gradients = cv2.SIFT.create(nOctaveLayers=1, sigma=PATCH_BLUR).compute(greys, points)[1]
     # The square root (RootSIFT) keeps a few strong gradients from deciding a distance.
     shapes = np.sqrt(gradients / np.maximum(gradients.sum(axis=1, keepdims=True), 1))
-    columns, rows = places[:, :2].astype(int).T
-    colours = cv2.blur(small, COLOUR_WINDOW)[rows, columns].astype(float) + DARKNESS
-    colours *= COLOUR_WEIGHT / np.linalg.norm(colours, axis=1, keepdims=True)
-    return Features(np.rint(UNIT * np.hstack([shapes, colours])).astype(np.uint8), places / scale)
+    descriptors = np.hstack([shapes, _hues(_blur(colours, HUE_BLUR)[rows, columns])])
+    places = np.column_stack([columns, rows, np.full(len(rows), 2 * POINT_SIZE)]) / scale
+    return Features(np.rint(UNIT * descriptors).astype(np.uint8), places)
 
 
-def matches(these: np.ndarray, those: np.ndarray, radius: float = MATCH_RADIUS) -> Mask:
-    """For each pair of descriptors, whether they are the same feature."""
-    these, those = np.asarray(these, np.float32), np.asarray(those, np.float32)
-    closeness = dot_products(these, those)
-    closeness -= np.einsum("ij,ij->i", those, those) / 2
-    return np.asarray(closeness > (np.einsum("ij,ij->i", these, these)[:, None] - round(radius**2)) / 2)
+def _blur(layers: np.ndarray, deviation: float) -> np.ndarray:
+    side = 2 * round(2.5 * deviation) + 1  # OpenCV's default is nearly twice as wide, and as slow
+    return cv2.GaussianBlur(layers, (side, side), deviation)
 
 
-def dot_products(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """Of each row with each row. OpenCV's wheels carry a fast BLAS, and some builds of NumPy are six times slower."""
-    if not these.size or not those.size:
-        return np.zeros((len(these), len(those)), np.float32)
-    these, those = np.asarray(these, np.float32), np.asarray(those, np.float32)
-    return cv2.gemm(these, those, 1, np.empty(0), 0, flags=cv2.GEMM_2_T)
+def _even_contrast(greys: np.ndarray) -> np.ndarray:
+    detail = greys - _blur(greys, SURROUND)
+    return np.asarray(detail / (_blur(np.abs(detail), SURROUND) + FAINTEST))
+
+
+def _peaks(strength: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and columns of the strongest local maxima. There is always one."""
+    inner = strength[BORDER:-BORDER, BORDER:-BORDER]
+    rows, columns = np.nonzero(inner == cv2.dilate(inner, PEAK_WINDOW))
+    strongest = np.argsort(-inner[rows, columns], kind="stable")[: strength.size // PIXELS_PER_POINT + 1]
+    return rows[strongest] + BORDER, columns[strongest] + BORDER
+
+
+def _headings(greys: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Degrees: across the grain around each point, towards the brighter side. A stripe has a grain but no slope."""
+    slopes = cv2.Sobel(greys, -1, 1, 0) + 1j * cv2.Sobel(greys, -1, 0, 1)
+    doubled = slopes**2 / np.maximum(np.abs(slopes), np.finfo(np.float32).eps)  # opposite slopes then agree
+    grain, slope = (
+        _blur(np.dstack([doubled, slopes]).view(np.float32), HEADING_BLUR).view(np.complex64)[rows, columns].T
+    )
+    across = np.sqrt(grain)
+    return np.asarray(np.angle(np.where((across * slope.conj()).real < 0, -across, across), deg=True) % 360)
+
+
+def _hues(colours: np.ndarray) -> np.ndarray:
+    """From 0 to 1. Neither brighter light nor white glare changes them."""
+    tints = colours - colours.mean(axis=1, keepdims=True)
+    return np.asarray(0.5 + HUE_WEIGHT * tints / np.hypot(np.linalg.norm(tints, axis=1, keepdims=True), PALEST))
 
 
 def as_picture(image: ArrayLike) -> NDArray[np.uint8]:

@@ -6,9 +6,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from qual_agent.errors import InputError
+from qual_agent.visual.classifier import Classifier
 from qual_agent.visual.memory import Memory
 from qual_agent.visual.sequences import Actions, Sequences
-from qual_agent.visual.tree import ClassTree
+
+RANDOM_SHARE = 0.1  # of the actions in a group that is understood, in case it is not
 
 
 class Environment(Protocol):
@@ -22,7 +24,7 @@ class Environment(Protocol):
 
 
 class Gatherer:
-    """In each class that it meets, it runs a sequence that is due there, or else takes a random action."""
+    """Runs any sequence that is due, or else heads for the groups that it does not understand, and roams there."""
 
     def __init__(self, env: Environment, memory: Memory, sequences: Sequences, generator: np.random.Generator) -> None:
         space = getattr(env, "action_space", None)
@@ -32,13 +34,19 @@ class Gatherer:
         self._time_limit = math.inf  # steps, once an episode has been cut short
         self._image, self._age = np.array(env.reset(seed=int(generator.integers(2**31)))[0]), 0
 
-    def gather(self, tree: ClassTree, until: int, at_most: int) -> None:
+    def gather(self, classifier: Classifier, until: int, at_most: int) -> None:
         """Go on until the memory holds that many interactions, finishing the last sequence if `at_most` allows."""
         while len(self._memory) < until:
             picture = self._memory.describe(self._image)
             steps_left = min(self._time_limit - self._age, at_most - len(self._memory))
-            actions = self._sequences.choose(tree.leaf_of(picture), picture, steps_left)
-            self._run(actions or (int(self._generator.integers(self._memory.n_actions)),))
+            group = int(classifier.evidence_in(picture).argmax())
+            self._run(self._sequences.choose(group, picture, steps_left) or (self._wander(group, steps_left),))
+
+    def _wander(self, group: int, steps_left: float) -> int:
+        heading = self._sequences.heading(group, steps_left)
+        if heading is None or self._generator.random() < RANDOM_SHARE:
+            return int(self._generator.integers(self._memory.n_actions))
+        return heading
 
     def _run(self, actions: Actions) -> None:
         rewards = []

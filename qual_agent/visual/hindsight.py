@@ -4,16 +4,34 @@ One misread picture would otherwise pass for a short cut across a maze, and draw
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from qual_agent.visual.tree import ClassTree, Routes
+from qual_agent.visual.classifier import Classifier
+from qual_agent.visual.features import Mask
 from qual_agent.visual.values import ENDED, Transitions
 
-DOUBT = 12.0  # nats. A picture that wins its leaf by more is taken as it looks
-OVERCONFIDENCE = 3.0  # times. Naive Bayes counts features that overlap as if they were independent
-UNSEEN_MOVES = 0.2  # the count that is shared among the leaves which a move has never reached
+MOST_DOUBT = 30.0  # nats against a group. More would underflow
+PASSES = 3  # a picture hears from this many neighbours on each side, at least
+SURE = 4.0  # nats. A picture that wins its group by less is no proof of an unusual move
+UNSEEN_MOVES = 0.2  # the count that is shared among the groups which a move has never reached
+USUAL_SHARE = 0.6  # of an action's tries from one place: an end that is this common is the usual one
+
+
+@dataclass(frozen=True)
+class Sorting:
+    """A row for each picture."""
+
+    groups: np.ndarray
+    evidence: np.ndarray  # for each group's pattern, by looks alone
+
+    @property
+    def sure(self) -> Mask:
+        """Whether a picture's looks leave little doubt of its group."""
+        own = self.evidence[np.arange(len(self.groups)), self.groups]
+        return np.asarray(np.count_nonzero(self.evidence > own[:, None] - SURE, axis=1) == 1)
 
 
 @dataclass(frozen=True)
@@ -23,36 +41,58 @@ class Experience:
     presence: csr_array
     interactions: Transitions
 
-    def route(self, tree: ClassTree) -> Routes:
-        return _in_hindsight(tree.route(self.presence), self.interactions)
+    @cached_property
+    def sightings(self) -> np.ndarray:
+        """How many pictures show each feature."""
+        return np.asarray(self.presence.sum(axis=0))
+
+    @cached_property
+    def by_feature(self) -> csc_array:
+        """`presence` again, laid out so that a few features are quick to look up."""
+        return csc_array(self.presence)
+
+    def sort(self, classifier: Classifier) -> Sorting:
+        evidence = classifier.evidence(self.presence)
+        return Sorting(_in_hindsight(evidence, self.interactions), evidence)
 
 
-def _in_hindsight(routes: Routes, interactions: Transitions) -> Routes:
-    """The routes, with each doubtful picture in the leaf that best fits both its looks and its neighbours in time."""
-    n_nodes, n_actions = routes.fits.shape[1], int(interactions.actions.max()) + 1
-    if n_nodes == 1 or (interactions.ends == ENDED).all():
-        return routes
-    fits = routes.fits / OVERCONFIDENCE
-    margins = np.append(-np.partition(fits, -2, axis=1)[:, -2], np.inf)  # the last is for ENDED, which is sure
-    before, after = margins[interactions.starts], margins[interactions.ends]
-    moves = interactions.between(routes.leaves)
-    tried, unseen = moves.starts * n_actions + moves.actions, UNSEEN_MOVES / n_nodes
+def without_flukes(moves: Transitions, sure: Mask) -> Transitions:
+    """A move that usually ends in one place is taken to have done so, unless another end was seen twice, once `sure`.
 
-    # Only the surer of two neighbours is a witness for the other. Else a misread picture would drag a good one along.
-    arriving = after < np.minimum(before, DOUBT)
-    arrivals = _others_like(tried, moves.ends - ENDED, arriving, n_nodes + 1)[:, 1:]
-    fits[interactions.ends[arriving]] += np.log(arrivals + unseen)
-
-    leaving = before < np.minimum(after, DOUBT)
-    departures = _others_like((moves.ends - ENDED) * n_actions + moves.actions, moves.starts, leaving, n_nodes)
-    tries = _others_like(moves.actions, moves.starts, leaving, n_nodes)
-    fits[interactions.starts[leaving]] += np.log((departures + unseen) / (tries + UNSEEN_MOVES))
-    return replace(routes, leaves=fits.argmax(axis=1))
+    Its reward stands. So does the end of an episode, which cannot have been misread.
+    """
+    _, tried = np.unique(moves.starts * (moves.actions.max() + 1) + moves.actions, return_inverse=True)
+    table = csr_array((np.ones(len(tried)), (tried, moves.ends - ENDED))).toarray()
+    has_usual = table.max(axis=1) >= USUAL_SHARE * table.sum(axis=1)
+    _, kinds, counts = np.unique(tried * table.shape[1] + moves.ends, return_inverse=True, return_counts=True)
+    proven = (counts > 1) & (np.bincount(kinds, sure) > 0)
+    flukes = has_usual[tried] & ~proven[kinds] & (moves.ends != ENDED)
+    return replace(moves, ends=np.where(flukes, table.argmax(axis=1)[tried] + ENDED, moves.ends))
 
 
-def _others_like(kinds: np.ndarray, leaves: np.ndarray, chosen: np.ndarray, n_nodes: int) -> np.ndarray:
-    """For each chosen move, how many other moves of its kind had each leaf. A move is no evidence for itself."""
-    table = csr_array((np.ones(len(kinds)), (kinds, leaves)), shape=(kinds.max() + 1, n_nodes))
-    counts = table[kinds[chosen]].toarray()
-    counts[np.arange(len(counts)), leaves[chosen]] -= 1
-    return np.asarray(counts)
+def _in_hindsight(evidence: np.ndarray, interactions: Transitions) -> np.ndarray:
+    """For each picture, the group that best fits its looks and its neighbours in time, as in a hidden Markov model."""
+    groups, steps = np.asarray(evidence.argmax(axis=1)), interactions.where(interactions.ends != ENDED)
+    if evidence.shape[1] == 1 or not steps.ends.size:
+        return groups
+    looks = np.exp(np.maximum(evidence - evidence.max(axis=1, keepdims=True), -MOST_DOUBT), dtype=np.float32)
+    from_before, from_after = np.ones((2, *looks.shape), np.float32)
+    for _ in range(PASSES):
+        for action in np.unique(steps.actions):
+            taken = steps.where(steps.actions == action)
+            chances = _chances(taken.between(groups), looks.shape[1])
+            from_before[taken.ends] = _scaled((looks[taken.starts] * from_before[taken.starts]) @ chances)
+            from_after[taken.starts] = _scaled((looks[taken.ends] * from_after[taken.ends]) @ chances.T)
+        groups = (looks * from_before * from_after).argmax(axis=1)
+    return groups
+
+
+def _chances(moves: Transitions, n_groups: int) -> np.ndarray:
+    """Of each end (column) from each start (row). One of each is left out, so that no move vouches for itself."""
+    counts = np.bincount(moves.starts * n_groups + moves.ends, minlength=n_groups**2).reshape(n_groups, n_groups)
+    weights = np.maximum(counts - 1, 0) + UNSEEN_MOVES / n_groups
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+
+def _scaled(beliefs: np.ndarray) -> np.ndarray:
+    return np.asarray(beliefs / beliefs.max(axis=1, keepdims=True))

@@ -11,17 +11,20 @@ from pydantic import ValidationError
 
 from qual_agent.errors import InputError
 from qual_agent.files import PathLike, first_problem, load_versioned, save_versioned
-from qual_agent.visual.features import describe, matches
+from qual_agent.visual.classifier import Classifier
+from qual_agent.visual.contest import reweighed
+from qual_agent.visual.features import describe
 from qual_agent.visual.gathering import Environment, Gatherer
-from qual_agent.visual.hindsight import DOUBT, Experience
+from qual_agent.visual.hindsight import Experience
+from qual_agent.visual.matching import matches
 from qual_agent.visual.memory import Interaction, Memory
 from qual_agent.visual.merging import merge
 from qual_agent.visual.q_updates import refine_by_q_updates, update_tallies
-from qual_agent.visual.refinement import refine
+from qual_agent.visual.refinement import refine, refittable
 from qual_agent.visual.saved import FORMAT, VERSION, SavedLearner, VisualSettings
 from qual_agent.visual.sequences import Sequences
-from qual_agent.visual.tree import ClassTree
 
+INERTIA = 2.0  # nats by which another class must win to replace the previous one: seven to one
 SHORTEST_PERIOD = 200  # steps between refinements, in `learn`
 PERIOD_SHARE = 0.03  # of the steps so far, when that is longer: a refinement takes longer as they grow
 
@@ -47,7 +50,7 @@ class VisualLearner:
         self._generator = np.random.default_rng(self.settings.seed)
         self._memory = Memory(self.settings.n_actions)
         self._sequences = Sequences(self._memory, self.settings.discount)
-        self._tree = ClassTree(self.settings.n_actions)  # the one that learning changes
+        self._classifier = Classifier(self.settings.n_actions)  # the one that learning changes
         self._numbered = 0  # how many pictures the memory held when classes were last given numbers
         self._publish()
 
@@ -57,10 +60,10 @@ class VisualLearner:
 
     def classify(self, image: ArrayLike, previous: int | None = None) -> int:
         """The number of an image's class. In a video, give the `previous` one: it holds while the view is in doubt."""
-        tree = self._classifier  # read once, since another thread's `fit` may replace it
-        fits = tree.fits_of(describe(image).descriptors)
-        numbers = np.array([node.number for node in tree.nodes])
-        return int(numbers[(fits + DOUBT * (numbers == previous)).argmax()])
+        classifier = self._published  # read once, since another thread's `fit` may replace it
+        evidence = classifier.evidence_in(describe(image).descriptors)
+        numbers = np.array([group.number for group in classifier.groups])
+        return int(numbers[(evidence + INERTIA * (numbers == previous)).argmax()])
 
     def act(self, image: ArrayLike) -> int:
         """The best action for an image's class."""
@@ -72,10 +75,10 @@ class VisualLearner:
 
     def explain(self, image: ArrayLike) -> list[Sighting]:
         """The features that put an image in its class, the weightiest first."""
-        features, tree = describe(image), self._classifier
-        leaf = tree.leaf_of(features.descriptors)
-        weights = tree.weights() @ np.array([tree.under(node)[leaf] for node in range(len(tree.nodes))], float)
-        points = (matches(features.descriptors, tree.features) * weights).max(axis=1, initial=0)
+        features, classifier = describe(image), self._published
+        pattern = classifier.patterns[classifier.evidence_in(features.descriptors).argmax()]
+        shown = matches(features.descriptors, classifier.features[pattern.features])
+        points = (shown * pattern.weights).max(axis=1, initial=0)
         seen = np.argsort(-points, kind="stable")[: np.count_nonzero(points)]
         return [Sighting(*row) for row in np.column_stack([features.places, points])[seen].tolist()]
 
@@ -85,7 +88,7 @@ class VisualLearner:
             raise InputError(f"Interactions come as a list or other iterable, not as {type(interactions).__name__}")
         self._memory.extend(interactions)
         if len(self._memory):
-            refine_by_q_updates(self._tree, self._experience(), self.settings.discount)
+            refine_by_q_updates(self._classifier, self._experience(), self.settings.discount)
             self._conclude()
 
     def learn(
@@ -102,44 +105,51 @@ class VisualLearner:
         first = len(self._memory)
         while (taken := len(self._memory)) < first + steps:
             period = max(SHORTEST_PERIOD, int(PERIOD_SHARE * taken))
-            gatherer.gather(self._tree.compacted(), until=min(taken + period, first + steps), at_most=first + steps)
+            gatherer.gather(
+                self._classifier.compacted(), until=min(taken + period, first + steps), at_most=first + steps
+            )
             self._refine_by_sequences()
             if progress:
                 progress(len(self._memory) - first)
         if q_updates:
-            refine_by_q_updates(self._tree, self._experience(), self.settings.discount)
+            refine_by_q_updates(self._classifier, self._experience(), self.settings.discount)
         self._conclude()
 
     def save(self, path: PathLike) -> None:
         """Write the classes and their values as versioned JSON."""
-        save_versioned(path, FORMAT, VERSION, SavedLearner.of(self.settings, self._classifier))
+        save_versioned(path, FORMAT, VERSION, SavedLearner.of(self.settings, self._published))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read what `save` wrote. The learner classifies and acts as before, and can go on learning."""
         saved = load_versioned(path, FORMAT, VERSION, SavedLearner)
         learner = cls(**saved.settings.model_dump())
-        learner._tree = saved.tree()
+        learner._classifier = saved.classifier()
         learner._publish()
         return learner
 
     def _refine_by_sequences(self) -> None:
         experience = self._experience()
         outcomes = self._sequences.outcomes(experience.interactions)
-        refine(self._tree, experience, lambda _tree, _leaves: outcomes)
-        leaves = experience.route(self._tree).leaves
-        update_tallies(self._tree, leaves, experience.interactions, self.settings.discount)
-        self._sequences.rethink(self._tree, experience.interactions, leaves)
+        refine(self._classifier, experience, lambda _classifier, _sorting: outcomes)
+        sorting = experience.sort(self._classifier)
+        update_tallies(self._classifier, sorting, experience.interactions, self.settings.discount)
+        self._sequences.rethink(self._classifier, experience.interactions, sorting.groups)
 
     def _experience(self) -> Experience:
-        return Experience(self._memory.presence(self._tree, self._generator), self._memory.interactions())
+        return Experience(self._memory.presence(self._classifier, self._generator), self._memory.interactions())
 
     def _conclude(self) -> None:
-        merge(self._tree, self._experience().route(self._tree).leaves[: self._numbered])
+        classifier, experience = self._classifier, self._experience()
+        groups = experience.sort(classifier).groups
+        merge(classifier, groups[: self._numbered])
+        classifier.patterns = reweighed(
+            classifier.patterns, refittable(classifier, groups), experience.presence, groups
+        )
         self._numbered = len(self._memory.pictures)
         self._publish()
 
     def _publish(self) -> None:
         """Classify and act by what has been learned. Until then, an interrupted `fit` or `learn` changes neither."""
-        self._classifier = self._tree.compacted()
-        self._values = {number: tally.means for number, tally in self._tree.class_tallies().items()}
+        self._published = self._classifier.compacted()
+        self._values = {number: tally.means for number, tally in self._classifier.class_tallies().items()}

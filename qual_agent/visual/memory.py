@@ -10,14 +10,14 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
 from qual_agent.errors import InputError
+from qual_agent.visual.classifier import Classifier
 from qual_agent.visual.features import Descriptors, as_picture, describe
-from qual_agent.visual.tree import ClassTree
 from qual_agent.visual.values import ENDED, Transitions
 from qual_agent.visual.vocabulary import Vocabulary
 
 Interaction = tuple[ArrayLike, int, float, ArrayLike | None, bool]
 
-MOST_DESCRIPTORS = 20_000_000  # 2.6 GB: about 200,000 pictures of 128 × 128
+MOST_DESCRIPTORS = 20_000_000  # 2.6 GB: about 100,000 pictures of 128 × 128
 MAX_REWARD = 1e100  # its square must stay finite
 STALE_AFTER = 1.5  # times the pictures that a vocabulary was drawn from
 
@@ -65,13 +65,13 @@ class Memory:
     def interactions(self) -> Transitions:
         return Transitions(*(np.array(column) for column in zip(*self._rows, strict=True)))
 
-    def presence(self, tree: ClassTree, generator: np.random.Generator) -> csr_array:
-        """Which picture shows which of the tree's features. The tree gets new ones when there is much more to see."""
+    def presence(self, classifier: Classifier, generator: np.random.Generator) -> csr_array:
+        """Which picture shows which of the classifier's features. It gets new ones when there is much more to see."""
         if self._vocabulary is None or len(self.pictures) >= STALE_AFTER * self._drawn_from:
-            compact = tree.compacted()
+            compact = classifier.compacted()
             self._vocabulary = Vocabulary(self.pictures, compact.features, generator)
-            tree.nodes, tree.features = compact.nodes, self._vocabulary.features
-            self._drawn_from, self._presence = len(self.pictures), csr_array((0, len(tree.features)))
+            classifier.groups, classifier.features = compact.groups, self._vocabulary.features
+            self._drawn_from, self._presence = len(self.pictures), csr_array((0, len(classifier.features)))
         if unsearched := self.pictures[self._presence.shape[0] :]:
             self._presence = csr_array(vstack([self._presence, self._vocabulary.presence(unsearched)]))
         return self._presence

@@ -1,36 +1,36 @@
-"""Leaves that the task cannot tell apart become one class, and classes keep their numbers."""
+"""Groups that the task cannot tell apart become one class, and classes keep their numbers."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from scipy.stats import f as f_distribution
 
+from qual_agent.visual.classifier import Classifier
 from qual_agent.visual.outcomes import RESOLUTION
-from qual_agent.visual.tree import ClassTree
 from qual_agent.visual.values import Tally
 
 DIFFERENT_BELOW = 0.001  # the chance of so large a difference between equal classes, below which they stay apart
 
 
-def merge(tree: ClassTree, earlier: np.ndarray) -> None:
-    """Join leaves, likest first, while they share a best action and no action's value differs significantly.
+def merge(classifier: Classifier, earlier: np.ndarray) -> None:
+    """Join groups, likest first, while they share a best action and no action's value differs significantly.
 
-    `earlier` holds the leaf of each picture that was known when classes were last given numbers.
+    `earlier` holds the group of each picture that was known when classes were last given numbers.
     """
-    tried = [leaf for leaf in tree.leaves() if tree.nodes[leaf].tally.counts.any()]
-    groups = [[leaf] for leaf in tried]
-    tallies = [tree.nodes[leaf].tally for leaf in tried]
-    while len(groups) > 1:
+    tried = [index for index, group in enumerate(classifier.groups) if group.tally.counts.any()]
+    classes, tallies = [[index] for index in tried], [classifier.groups[index].tally for index in tried]
+    while len(classes) > 1:
         likeness = np.triu(_likeness(Tally.stack(tallies)), 1)
         first, second = np.unravel_index(likeness.argmax(), likeness.shape)
         if likeness[first, second] < DIFFERENT_BELOW:
             break
-        groups[first] += groups.pop(second)
+        classes[first] += classes.pop(second)
         tallies[first] += tallies.pop(second)
-    if groups:
-        # A leaf that nothing was tried from has shown no need for a class of its own.
-        max(groups, key=len).extend(set(tree.leaves()) - set(tried))
-    _number(tree, groups, np.bincount(earlier, minlength=len(tree.nodes)))
+    if classes:
+        # A group that nothing was tried from has shown no need for a class of its own.
+        max(classes, key=len).extend(set(range(len(classifier.groups))) - set(tried))
+        _number(classifier, classes, np.bincount(earlier, minlength=len(classifier.groups)))
 
 
 def _likeness(table: Tally) -> np.ndarray:
@@ -48,19 +48,17 @@ def _likeness(table: Tally) -> np.ndarray:
     return np.asarray(f_distribution.sf(between / compared / variance, compared, both_free) * (best @ best.T))
 
 
-def _number(tree: ClassTree, groups: list[list[int]], earlier: np.ndarray) -> None:
+def _number(classifier: Classifier, classes: list[list[int]], earlier: np.ndarray) -> None:
     """A number stays with most of the pictures that had it. Other classes get new ones, and none is used again."""
+    class_of = {group: index for index, members in enumerate(classes) for group in members}
     claims: Counter[tuple[int, int]] = Counter()
-    for index, group in enumerate(groups):
-        for leaf in group:
-            claims[index, tree.nodes[leaf].number] += int(earlier[leaf] + tree.nodes[leaf].inherited.counts.sum())
+    for index, group in enumerate(classifier.groups):
+        claims[class_of[index], group.number] += int(earlier[index] + group.inherited.counts.sum())
     numbers: dict[int, int] = {}
     for (index, number), _ in claims.most_common():
         if index not in numbers and number not in numbers.values():
             numbers[index] = number
-    for index, group in enumerate(groups):
-        if index not in numbers:
-            numbers[index] = tree.numbers_used
-            tree.numbers_used += 1
-        for leaf in group:
-            tree.nodes[leaf].number = numbers[index]
+    for index in sorted(set(range(len(classes))) - set(numbers)):
+        numbers[index] = classifier.numbers_used
+        classifier.numbers_used += 1
+    classifier.groups = [replace(each, number=numbers[class_of[index]]) for index, each in enumerate(classifier.groups)]

@@ -7,38 +7,37 @@ features are enough, so it is still found when most of it is covered.
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from scipy.special import xlogy
 
 from qual_agent.visual.features import Mask
 from qual_agent.visual.vocabulary import MIN_SIGHTINGS
 
-MOST_FEATURES = 48  # in a pattern. It bounds the time to classify and the size of a saved file
+MOST_FEATURES = 128  # in a pattern. It bounds the time to classify and the size of a saved file
 MIN_INFORMATION = 5.0  # nats between a companion and its pattern: chance gives as much to one feature in a thousand
 LEADERS = 6  # the most informative features, which set the standard for the rest
-MIN_LOYALTY = 0.6  # of the leaders' share of sightings within the pattern. It keeps out the usual backgrounds
+MIN_LOYALTY = 0.3  # of the leaders' share of sightings within the pattern. It keeps out the usual backgrounds
 VISIBLE = 0.5  # features are expected this much less often than they were seen, since a cover hides many at once
+OVERCONFIDENCE = 9.0  # times. Naive Bayes counts features that overlap as if they were independent
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """Naive Bayes: the evidence, in nats, is the weights of the features that are present, less the threshold."""
+    """The evidence, in nats, is the weights of the features that are present, less the threshold."""
 
     features: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     weights: np.ndarray = field(default_factory=lambda: np.zeros(0))
     threshold: float = 0.0
 
-    def evidence(self, presence: csr_array) -> np.ndarray:
+    def evidence(self, presence: csc_array) -> np.ndarray:
         """For each picture."""
-        weights = np.zeros(presence.shape[1])
-        weights[self.features] = self.weights
-        return np.asarray(presence @ weights - self.threshold)
+        return np.asarray(presence[:, self.features] @ self.weights - self.threshold)
 
 
 def fit_pattern(presence: csr_array, members: Mask, sightings: np.ndarray) -> Pattern:
-    """The features that tell some pictures from the others. `sightings` is the sum of each column of `presence`."""
+    """The features that tell some pictures from the rest, by naive Bayes. `sightings` sums `presence` by column."""
     size, total = int(members.sum()), len(members)
-    within = presence.T @ members.astype(float)
+    within = np.bincount(presence[np.flatnonzero(members)].indices, minlength=len(sightings))
     common = np.flatnonzero(within >= MIN_SIGHTINGS)
     within, everywhere = within[common], sightings[common]
     inside = within / (size + 1)
@@ -51,7 +50,16 @@ def fit_pattern(presence: csr_array, members: Mask, sightings: np.ndarray) -> Pa
     inside, outside = VISIBLE * inside[ranked], VISIBLE * outside[ranked]
     cost_of_absence = np.log((1 - outside) / (1 - inside))
     rarity = np.log((total + 1) / (size + 1))
-    return Pattern(common[ranked], np.log(inside / outside) + cost_of_absence, float(cost_of_absence.sum() + rarity))
+    weights, threshold = np.log(inside / outside) + cost_of_absence, float(cost_of_absence.sum() + rarity)
+    return Pattern(common[ranked], weights / OVERCONFIDENCE, threshold / OVERCONFIDENCE)
+
+
+def weight_table(patterns: list[Pattern], n_features: int) -> csr_array:
+    """The weight of each feature (row) in each pattern (column)."""
+    rows = np.concatenate([pattern.features for pattern in patterns])
+    columns = np.repeat(np.arange(len(patterns)), [len(pattern.features) for pattern in patterns])
+    weights = np.concatenate([pattern.weights for pattern in patterns])
+    return csr_array((weights, (rows, columns)), shape=(n_features, len(patterns)))
 
 
 def information(both: np.ndarray, first: np.ndarray, second: np.ndarray | int, total: np.ndarray | int) -> np.ndarray:

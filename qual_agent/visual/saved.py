@@ -1,4 +1,4 @@
-"""The visual learner's file: its features, its tree and its table of values, and none of its pictures."""
+"""The visual learner's file: its features, its patterns and its table of values, and none of its pictures."""
 
 from typing import Annotated, Self
 
@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
 from qual_agent.settings import Settings
-from qual_agent.visual.features import DESCRIPTOR_LENGTH
+from qual_agent.visual.classifier import MOST_GROUPS, Classifier, Group
+from qual_agent.visual.features import DESCRIPTOR_LENGTH, UNIT
+from qual_agent.visual.matching import FEATURE_LENGTH
 from qual_agent.visual.patterns import Pattern
-from qual_agent.visual.tree import MOST_NODES, ClassTree, Node
 from qual_agent.visual.values import Tally
 
 FORMAT, VERSION = "qual_agent visual learner", 1
@@ -25,10 +26,10 @@ class VisualSettings(Settings):
 
 class SavedFeature(Settings):
     descriptor: Annotated[str, Field(pattern=f"^[0-9a-f]{{{2 * DESCRIPTOR_LENGTH}}}$")]
+    radius: int = Field(ge=1, le=UNIT)
 
 
-class SavedNode(Settings):
-    parent: NonNegativeInt | None
+class SavedGroup(Settings):
     number: NonNegativeInt
     features: list[NonNegativeInt]
     weights: list[float]
@@ -39,45 +40,44 @@ class SavedNode(Settings):
 class SavedLearner(Settings):
     settings: VisualSettings
     numbers_used: NonNegativeInt
-    nodes: list[SavedNode] = Field(min_length=1, max_length=MOST_NODES)
+    groups: list[SavedGroup] = Field(min_length=1, max_length=MOST_GROUPS)
     features: list[SavedFeature]
 
     @model_validator(mode="after")
-    def _is_one_tree(self) -> Self:
-        for index, node in enumerate(self.nodes):
-            if node.parent not in (range(index) if index else [None]):
-                raise ValueError(f"node {index} does not come after its parent")
-            if len(node.weights) != len(node.features) or max(node.features, default=-1) >= len(self.features):
-                raise ValueError(f"node {index} does not have one weight for each of some known features")
-            if len(node.tally) != self.settings.n_actions:
-                raise ValueError(f"node {index} does not have a tally for each action")
-            if node.number >= self.numbers_used:
-                raise ValueError(f"node {index} has a class number that was never given out")
+    def _is_whole(self) -> Self:
+        for index, group in enumerate(self.groups):
+            if len(group.weights) != len(group.features) or max(group.features, default=-1) >= len(self.features):
+                raise ValueError(f"group {index} does not have one weight for each of some known features")
+            if len(group.tally) != self.settings.n_actions:
+                raise ValueError(f"group {index} does not have a tally for each action")
+            if group.number >= self.numbers_used:
+                raise ValueError(f"group {index} has a class number that was never given out")
         return self
 
     @classmethod
-    def of(cls, settings: VisualSettings, tree: ClassTree) -> Self:
-        nodes = [
-            SavedNode(
-                parent=node.parent,
-                number=node.number,
-                features=node.pattern.features.tolist(),
-                weights=node.pattern.weights.tolist(),
-                threshold=node.pattern.threshold,
-                tally=np.column_stack([node.tally.counts, node.tally.sums, node.tally.squares]).tolist(),
+    def of(cls, settings: VisualSettings, classifier: Classifier) -> Self:
+        groups = [
+            SavedGroup(
+                number=group.number,
+                features=group.pattern.features.tolist(),
+                weights=group.pattern.weights.tolist(),
+                threshold=group.pattern.threshold,
+                tally=np.column_stack([group.tally.counts, group.tally.sums, group.tally.squares]).tolist(),
             )
-            for node in tree.nodes
+            for group in classifier.groups
         ]
-        features = [SavedFeature(descriptor=descriptor.tobytes().hex()) for descriptor in tree.features]
-        return cls(settings=settings, numbers_used=tree.numbers_used, nodes=nodes, features=features)
+        features = [
+            SavedFeature(descriptor=row[:-1].tobytes().hex(), radius=int(row[-1])) for row in classifier.features
+        ]
+        return cls(settings=settings, numbers_used=classifier.numbers_used, groups=groups, features=features)
 
-    def tree(self) -> ClassTree:
-        tree = ClassTree(self.settings.n_actions)
-        content = bytes.fromhex("".join(feature.descriptor for feature in self.features))
-        tree.features = np.frombuffer(content, np.uint8).reshape(-1, DESCRIPTOR_LENGTH)
-        tree.numbers_used, tree.nodes = self.numbers_used, []
-        for node in self.nodes:
-            tally = Tally(*np.transpose(node.tally))
-            pattern = Pattern(np.array(node.features, int), np.array(node.weights), node.threshold)
-            tree.nodes.append(Node(node.parent, node.number, tally, tally, pattern))
-        return tree
+    def classifier(self) -> Classifier:
+        classifier = Classifier(self.settings.n_actions)
+        content = b"".join(bytes.fromhex(feature.descriptor) + bytes([feature.radius]) for feature in self.features)
+        classifier.features = np.frombuffer(content, np.uint8).reshape(-1, FEATURE_LENGTH)
+        classifier.numbers_used, classifier.groups = self.numbers_used, []
+        for group in self.groups:
+            tally = Tally(*np.transpose(group.tally))
+            pattern = Pattern(np.array(group.features, int), np.array(group.weights), group.threshold)
+            classifier.groups.append(Group(group.number, tally, tally, pattern))
+        return classifier

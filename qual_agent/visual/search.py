@@ -1,40 +1,40 @@
 """The step that both aliasing criteria share: find the pattern that best explains a class's outcomes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from qual_agent.visual.classifier import MOST_GROUPS, Classifier, Group
 from qual_agent.visual.features import Mask
-from qual_agent.visual.hindsight import Experience
+from qual_agent.visual.hindsight import Experience, Sorting
 from qual_agent.visual.outcomes import Cuts, Outcomes
 from qual_agent.visual.patterns import Pattern, fit_pattern
-from qual_agent.visual.tree import MOST_NODES, ClassTree
+from qual_agent.visual.values import Tally
 from qual_agent.visual.vocabulary import MIN_SIGHTINGS
 
 FALSE_SPLIT_CHANCE = 0.01  # for a class whose outcomes have nothing to do with its pictures
 HUNCH_CHANCE = 0.2  # a split this likely to be an accident is tried, and kept only if its consequences bear it out
-HUNCH_SHARE = (
-    0.75  # so is one that removes this much of the scatter, as when the only reward so far came from one place
-)
+HUNCH_SHARE = 0.4  # so is one that removes this much of the scatter, as when one place gave the few rewards so far
 MIN_SCORE = 2.5  # nats. A feature that says less is not worth gathering companions for
 MIN_SEED_SIGHTINGS = 5  # in the class. Fewer pictures share too few features to find companions by
-FEATURES_TRIED = 8  # the best-scoring features of a class, each with its companions
+FEATURES_TRIED = 4  # the best-scoring features of a class, each with its companions
 GROWTH_STEPS = 4
 KEPT_SURPRISE = 0.8  # a pattern grows only while it keeps this share of what it said about the outcomes
 
-Criterion = Callable[[ClassTree, np.ndarray], Outcomes]  # from the leaf of each picture
+Criterion = Callable[[Classifier, Sorting], Outcomes]
 
 
 @dataclass(frozen=True)
 class Split:
-    """A way to split a leaf, grown from one feature."""
+    """A way to split a group."""
 
-    leaf: int
-    feature: int
+    group: int
+    feature: int  # the one that it grew from, or else its best
     pattern: Pattern
     rest: Pattern
     members: Mask  # the pictures that show the pattern
+    is_heir: bool  # they are more like the old pattern than the rest are, so they get what a saved file knew
 
 
 @dataclass(frozen=True)
@@ -54,25 +54,27 @@ def is_significant(surprise: float, tries: float, chance: float = FALSE_SPLIT_CH
 class Search:
     """The search for splits under one evaluation of the outcomes. `spent` marks features that have started a split."""
 
-    def __init__(self, tree: ClassTree, experience: Experience, criterion: Criterion, spent: Mask) -> None:
-        self.tree, self.experience, self.criterion, self.spent = tree, experience, criterion, spent
-        self.routes = experience.route(tree)
-        self.outcomes = criterion(tree, self.routes.leaves)
+    def __init__(self, classifier: Classifier, experience: Experience, criterion: Criterion, spent: Mask) -> None:
+        self.classifier, self.experience, self.criterion, self.spent = classifier, experience, criterion, spent
+        self.sorting = experience.sort(classifier)
+        self.outcomes = criterion(classifier, self.sorting)
+        self.rejected: list[Split] = []
         self.hunches: list[Candidate] = []
 
     def afresh(self) -> "Search":
-        """The same search, with the outcomes evaluated under the tree as it now is."""
-        return Search(self.tree, self.experience, self.criterion, self.spent)
+        """The same search, with the outcomes evaluated under the classifier as it now is."""
+        return Search(self.classifier, self.experience, self.criterion, self.spent)
 
     def cuts(self, pictures: Mask) -> Cuts:
         return Cuts(self.outcomes.where(pictures[self.outcomes.pictures]))
 
-    def split_if_significant(self, leaf: int) -> list[int]:
-        """Returns the new leaves, if any. The best split that falls short may be kept as a hunch."""
-        cuts, hunches = self.cuts(self.routes.leaves == leaf), []
-        for found in self._candidates(leaf, cuts):
+    def split_if_significant(self, group: int) -> list[int]:
+        """Returns the new groups, if any. The best split that falls short may be kept as a hunch."""
+        cuts, hunches = self.cuts(self.sorting.groups == group), []
+        for found in self._candidates(group, cuts):
             if is_significant(found.surprise, found.tries):
                 return self.apply(found.split)
+            self.rejected.append(found.split)
             likely = is_significant(found.surprise, found.tries, HUNCH_CHANCE)
             if likely or cuts.share_of_scatter(found.split.members) >= HUNCH_SHARE:
                 hunches.append(found)
@@ -80,54 +82,59 @@ class Search:
         return []
 
     def apply(self, split: Split) -> list[int]:
-        """What a saved file knew of the leaf goes to the part whose pictures are more like the leaf's own pattern."""
-        inherited = self.tree.nodes[split.leaf].inherited
-        in_leaf, likeness = self.routes.leaves == split.leaf, self.routes.evidence[:, split.leaf]
-        liker = np.median(likeness[in_leaf & split.members]) > np.median(likeness[in_leaf & ~split.members])
-        shows, rest = leaves = self.tree.split(split.leaf, split.pattern, split.rest)
-        self.tree.nodes[shows if liker else rest].inherited = inherited
-        self.spent[split.feature] = True
-        self.routes = self.experience.route(self.tree)
-        return leaves
+        """Returns the groups that show the pattern and that do not. The second has the old one's index."""
+        groups, nothing = list(self.classifier.groups), Tally.empty(self.classifier.n_actions)
+        old = groups[split.group]
+        groups[split.group] = Group(old.number, nothing, nothing if split.is_heir else old.inherited, split.rest)
+        groups.append(Group(old.number, nothing, old.inherited if split.is_heir else nothing, split.pattern))
+        self.classifier.groups, self.spent[split.feature] = groups, True
+        self.sorting = self.experience.sort(self.classifier)
+        return [len(groups) - 1, split.group]
 
-    def seeds(self, leaf: int) -> Mask:
-        """The features that a split of this leaf may grow from."""
-        sightings = self.experience.presence.T @ (self.routes.leaves == leaf).astype(float)
-        has_room = len(self.tree.nodes) + 2 <= MOST_NODES
+    def seeds(self, group: int) -> Mask:
+        """The features that a split of this group may grow from."""
+        sightings = self.experience.presence.T @ (self.sorting.groups == group).astype(float)
+        has_room = len(self.classifier.groups) < MOST_GROUPS
         return np.asarray((sightings >= MIN_SEED_SIGHTINGS) & ~self.spent & has_room)
 
-    def grow(self, leaf: int, feature: int) -> Iterator[Split]:
-        """Gather a feature's companions, then the pictures that those find, then their companions, and so on."""
-        parent, rivals = self.tree.rivals_of_split(leaf)
-        rows = np.flatnonzero(self.tree.under(parent)[self.routes.leaves])
-        shown, in_leaf = self.experience.presence[rows], self.routes.leaves[rows] == leaf
-        sightings = shown.sum(axis=0)
-        strongest_rival = self.routes.evidence[np.ix_(rows, np.array(rivals, int))].max(axis=1, initial=-np.inf)
-        members = in_leaf & (Pattern(np.array([feature]), np.ones(1)).evidence(shown) > 0)
+    def grow_from(self, group: int, feature: int) -> list[Split]:
+        """The stages of growth from the pictures that show one feature."""
+        shows = self.experience.by_feature[:, [feature]].toarray()[:, 0] > 0
+        return [replace(split, feature=feature) for split in self.grow(group, shows)]
+
+    def grow(self, group: int, pictures: Mask) -> Iterator[Split]:
+        """Gather the features that some pictures share, then the pictures that those find, and so on."""
+        presence, by_feature, sightings = (
+            self.experience.presence,
+            self.experience.by_feature,
+            self.experience.sightings,
+        )
+        within, likeness = self.sorting.groups == group, self.sorting.evidence[:, group]
+        strongest_rival = np.delete(self.sorting.evidence, group, axis=1).max(axis=1, initial=-np.inf)
+        members = within & pictures
         for _ in range(GROWTH_STEPS):
-            pattern, rest = fit_pattern(shown, members, sightings), fit_pattern(shown, in_leaf & ~members, sightings)
-            found = pattern.evidence(shown) > np.maximum(rest.evidence(shown), strongest_rival)
-            if not pattern.features.size or min((in_leaf & found).sum(), (in_leaf & ~found).sum()) < MIN_SIGHTINGS:
+            pattern, rest = (fit_pattern(presence, part, sightings) for part in (members, within & ~members))
+            found = pattern.evidence(by_feature) > np.maximum(rest.evidence(by_feature), strongest_rival)
+            if not pattern.features.size or min((within & found).sum(), (within & ~found).sum()) < MIN_SIGHTINGS:
                 return
-            everywhere = np.zeros(len(self.routes.leaves), bool)
-            everywhere[rows] = found
-            yield Split(leaf, feature, pattern, rest, everywhere)
+            is_heir = bool(likeness[within & found].mean() > likeness[within & ~found].mean())
+            yield Split(group, int(pattern.features[0]), pattern, rest, found, is_heir)
             if np.array_equal(found, members):
                 return
             members = found
 
-    def _candidates(self, leaf: int, cuts: Cuts) -> Iterator[Candidate]:
+    def _candidates(self, group: int, cuts: Cuts) -> Iterator[Candidate]:
         """The paper's step: the features with the best information score over all cut points, best first."""
         if not cuts.buckets:
             return
-        scores = cuts.scores(self.experience.presence) * self.seeds(leaf)
+        scores = cuts.scores(self.experience.presence) * self.seeds(group)
         compared = np.count_nonzero(scores)
         for _ in range(FEATURES_TRIED):
             if scores.max(initial=0) < MIN_SCORE:
                 return
             feature = int(scores.argmax())
             scores[feature] = 0
-            if stages := list(self.grow(leaf, feature)):
+            if stages := self.grow_from(group, feature):
                 surprises = np.array([cuts.surprise(stage.members) for stage in stages]).clip(0)
                 last = np.flatnonzero(surprises >= KEPT_SURPRISE * surprises.max())[-1]
                 # The features of one pattern would each grow into it, so they count as one try.

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from qual_agent.visual.features import MATCH_RADIUS, Descriptors, dot_products, matches
+from qual_agent.visual.features import Descriptors
+from qual_agent.visual.matching import RADII, FeatureTable, dot_products, matches, squared_distances, with_radius
 
 MIN_SIGHTINGS = 3  # a descriptor that recurs less often is an accident of one view
 MOST_DESCRIPTORS = 250_000  # sampled to propose features from, which bounds the time
@@ -18,22 +19,23 @@ TRIED_PER_REGION = 512
 REGION_SAMPLE = 50  # descriptors a region, from which the regions' centres are found
 REGION_PASSES = 4  # of k-means. The regions need only be of similar size
 REGIONS_PER_FEATURE = 4  # a feature near a border has matches on its other side
-DUPLICATE_RADIUS = 0.8 * MATCH_RADIUS
+DUPLICATE = 0.8  # of their radius: features that are closer than this are one
 PICTURES_AT_ONCE = 1000  # bounds the memory
 
 
 class Vocabulary:
     """Features that recur in the given pictures. It starts with the `kept` ones, in their order."""
 
-    def __init__(self, pictures: Sequence[Descriptors], kept: Descriptors, generator: np.random.Generator) -> None:
+    def __init__(self, pictures: Sequence[Descriptors], kept: FeatureTable, generator: np.random.Generator) -> None:
         order = generator.permutation(len(pictures))
         order = order[np.cumsum([len(pictures[index]) for index in order]) <= MOST_DESCRIPTORS]
         sample = generator.permutation(np.vstack([pictures[index] for index in order]))
         self._centres = _region_centres(sample)
-        regions = _nearness(sample, self._centres).argmax(axis=1)
+        regions = _nearest(sample, self._centres)
         found = np.vstack([_recurring(sample[regions == region]) for region in np.unique(regions)])
-        self.features: Descriptors = np.vstack([kept, found[~matches(found, kept, DUPLICATE_RADIUS).any(axis=1)]])
-        self._regions = np.argsort(-_nearness(self.features, self._centres), axis=1)[:, :REGIONS_PER_FEATURE]
+        self.features: FeatureTable = np.vstack([kept, found[~_duplicates(found, kept).any(axis=1)]])
+        distances = squared_distances(self.features[:, :-1], self._centres)
+        self._regions = np.argsort(distances, axis=1, kind="stable")[:, :REGIONS_PER_FEATURE]
 
     def presence(self, pictures: Sequence[Descriptors]) -> csr_array:
         """A row for each picture and a column for each feature: 1 where the picture shows it."""
@@ -43,7 +45,7 @@ class Vocabulary:
     def _find(self, pictures: Sequence[Descriptors]) -> csr_array:
         descriptors = np.vstack(pictures)
         owners = np.repeat(np.arange(len(pictures)), [len(picture) for picture in pictures])
-        regions = _nearness(descriptors, self._centres).argmax(axis=1)
+        regions = _nearest(descriptors, self._centres)
         pairs = []
         for region in np.unique(regions):
             seen, sought = np.flatnonzero(regions == region), np.flatnonzero((self._regions == region).any(axis=1))
@@ -54,28 +56,36 @@ class Vocabulary:
         return counts.sign()
 
 
-def _nearness(descriptors: Descriptors, centres: np.ndarray) -> np.ndarray:
-    """Ranks the centres for each descriptor as their distances would, the nearest highest."""
-    return np.asarray(dot_products(descriptors, centres) - (centres**2).sum(axis=1) / 2)
+def _nearest(descriptors: Descriptors, centres: np.ndarray) -> np.ndarray:
+    return np.asarray(squared_distances(descriptors, centres).argmin(axis=1))
+
+
+def _duplicates(these: FeatureTable, those: FeatureTable) -> np.ndarray:
+    radii = those[:, -1]
+    return np.asarray(
+        (squared_distances(these[:, :-1], those[:, :-1]) < (DUPLICATE * radii) ** 2) & (these[:, -1:] == radii)
+    )
 
 
 def _region_centres(shuffled: Descriptors) -> np.ndarray:
     count = len(shuffled) // DESCRIPTORS_PER_REGION + 1
     sample, centres = shuffled[: count * REGION_SAMPLE], shuffled[:count].astype(np.float32)
     for _ in range(REGION_PASSES):
-        regions = _nearness(sample, centres).argmax(axis=1)
+        regions = _nearest(sample, centres)
         centres = _means(np.unique(regions)[:, None] == regions, sample)
     return centres
 
 
-def _recurring(shuffled: Descriptors) -> Descriptors:
-    """The centres of the clumps among some descriptors, one for each clump."""
-    clumps = matches(shuffled[:TRIED_PER_REGION], shuffled)
-    sizes = np.count_nonzero(clumps, axis=1)
-    largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= MIN_SIGHTINGS)]
-    centres = _means(clumps[largest_first], shuffled)
-    repeats = np.tril(matches(centres, centres, DUPLICATE_RADIUS), -1).any(axis=1)
-    return np.asarray(centres[~repeats], np.uint8)
+def _recurring(shuffled: Descriptors) -> FeatureTable:
+    """At each radius, the centres of the clumps among some descriptors, one for each clump."""
+    distances, found = squared_distances(shuffled[:TRIED_PER_REGION], shuffled), []
+    for radius in RADII:
+        clumps = distances < radius**2
+        sizes = np.count_nonzero(clumps, axis=1)
+        largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= MIN_SIGHTINGS)]
+        centres = with_radius(_means(clumps[largest_first], shuffled), radius)
+        found.append(centres[~np.tril(_duplicates(centres, centres), -1).any(axis=1)])
+    return np.vstack(found)
 
 
 def _means(memberships: np.ndarray, descriptors: Descriptors) -> np.ndarray:

@@ -32,12 +32,21 @@ def test_a_single_reward_is_enough_to_start_from():
     assert accuracy(learner, maze) >= 0.95
 
 
+def test_pictures_of_nothing_but_stripes_are_told_apart():
+    random = np.random.default_rng(0)
+    stripes = [np.repeat(random.uniform(80, 160, 48), 4).astype(np.uint8) for _ in range(6)]
+    maze = small_maze(shape=(2, 3), pictures=[np.tile(each[:, None, None], (1, 192, 3)) for each in stripes])
+    learner = VisualLearner(4)
+    learner.fit(maze.wander(300, seed=0))
+    assert accuracy(learner, maze) >= 0.9
+
+
 def test_sequences_of_actions_alone_find_the_way_out():
     maze, learner = small_maze(shape=(2, 3)), VisualLearner(4)
     told = []
-    learner.learn(maze, 1400, q_updates=False, progress=told.append)
+    learner.learn(maze, 1000, q_updates=False, progress=told.append)
     assert accuracy(learner, maze) >= 0.95
-    assert told[-1] == 1400
+    assert told[-1] == 1000
 
 
 def test_it_learns_in_an_environment_with_a_fixed_start_costs_and_one_reused_buffer(scenes):

@@ -43,9 +43,9 @@ def test_a_file_of_version_1_still_acts_and_goes_on_learning_without_forgetting(
         (lambda saved: saved.update(version=2), "version 2"),
         (lambda saved: saved["features"].pop(), "known features"),
         (lambda saved: saved["features"][0].update(descriptor="00"), "descriptor"),
-        (lambda saved: saved["nodes"][1].update(parent=2), "after its parent"),
-        (lambda saved: saved["nodes"][1]["tally"].pop(), "each action"),
-        (lambda saved: saved["nodes"][1].update(number=9), "never given out"),
+        (lambda saved: saved["features"][0].update(radius=256), "radius"),
+        (lambda saved: saved["groups"][1]["tally"].pop(), "each action"),
+        (lambda saved: saved["groups"][1].update(number=9), "never given out"),
     ],
 )
 def test_a_damaged_file_is_refused_with_the_cause(tmp_path, damage, cause):

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 
 LEARNER, POLICY, FEATURES, RESULT = "visual.json", "policy.png", "features.png", "maze.json"
 TEST_VIEWS = 20  # of each cell
-MOST_STEPS = 150_000  # within the learner's memory
+MOST_STEPS = 90_000  # within the learner's memory
 
 
 class Criterion(StrEnum):
@@ -23,13 +23,13 @@ class Criterion(StrEnum):
     SEQUENCES = "sequences"
 
 
-STEPS = {Criterion.Q_UPDATES: 2_500, Criterion.SEQUENCES: 60_000}
+STEPS = {Criterion.Q_UPDATES: 2_500, Criterion.SEQUENCES: 50_000}
 
 
 def command(
     criterion: Annotated[Criterion, Option(help="How an aliased class is found.")] = Criterion.Q_UPDATES,
     steps: Annotated[
-        int | None, Option(min=1, max=MOST_STEPS, help="Interactions.  [default: 2,500, or 60,000 for sequences]")
+        int | None, Option(min=1, max=MOST_STEPS, help="Interactions.  [default: 2,500, or 50,000 for sequences]")
     ] = None,
     pictures: Annotated[Path | None, Option(metavar="DIR", help="Your own pictures.  [default: generated]")] = None,
     slip: Annotated[float, Option(min=0, max=1, help="The chance that a move goes another way.")] = 0.0,

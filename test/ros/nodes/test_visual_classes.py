@@ -5,9 +5,12 @@ import cv2
 import numpy as np
 import pytest
 
+from qual_agent import Agent
+from qual_agent.experiment.trials import draw_place
 from qual_agent.visual import VisualLearner
 from qual_agent.worlds.description import DIMENSIONS
 from qual_agent.worlds.maze_pictures import generate_pictures
+from qual_agent.worlds.toy.printed import PrintedBlockWorld
 
 pytestmark = pytest.mark.needs("rclpy")
 
@@ -72,3 +75,50 @@ def test_a_rule_that_names_no_variable_ends_the_node_with_the_cause(ros):
     assert node.wait() == 1
     assert "names no variable" in node.output
     assert "Traceback" not in node.output
+
+
+def push_through_both_nodes(ros, world, steps):
+    """The world's close-ups and observations go to visual_classes, and it obeys the learner behind that."""
+    from sensor_msgs.msg import Image, JointState
+    from std_msgs.msg import Header
+
+    from qual_agent.ros.images import image_message
+    from qual_agent.ros.named_values import observation_message, read_command, to_stamp
+
+    classes = ros.start("visual_classes", block="", classes=str(ros.folder / "classes.json"))
+    learner = ros.start(
+        "learner",
+        *("-r", "observation:=classified_observation"),
+        agent=str(ros.folder / "agent.json"),
+        nominal=[*world.nominal, "class"],
+        observation_timeout=0.0,
+    )
+    commands, classified = (ros.listen(JointState, topic) for topic in ("command", "classified_observation"))
+    camera, observations = ros.publisher(Image, "image"), ros.publisher(JointState, "observation")
+    interrupts = ros.publisher(Header, "interrupt", listeners=2)
+    clock, random = itertools.count(1), np.random.default_rng(0)
+
+    def show():
+        stamp = to_stamp(0.05 * next(clock))
+        camera.publish(image_message(world.close_up(), Header(stamp=stamp)))
+        observations.publish(observation_message(world.observe(), stamp))
+        return stamp
+
+    ros.wait_for(lambda: commands, "the nodes to find each other", repeat=show, period=0.2)
+    for step in range(steps):
+        if step % 100 == 0:
+            world.place("b", draw_place(world.layout, world.poses().hand, [], random))
+            interrupts.publish(Header())
+        stamp = show()
+        ros.wait_for(lambda stamp=stamp: commands[-1].header.stamp == stamp, "a command")
+        world.step(read_command(commands[-1]))
+    assert (classes.end(), learner.end()) == (0, 0)
+    return classified
+
+
+def test_the_learner_answers_each_classified_observation_and_keeps_the_class_as_a_variable(ros):
+    classified = push_through_both_nodes(ros, PrintedBlockWorld(seed=0), steps=60)
+    assert (classified[-1].name[-1], classified[-1].position[-1]) == ("class", 0)
+    agent = Agent.load(ros.folder / "agent.json")
+    assert "class" in agent.nominal
+    assert agent.steps >= 60
