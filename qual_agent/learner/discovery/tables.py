@@ -67,6 +67,9 @@ class Table:
     def likelihood(self) -> float:
         """The log of the outcomes' chance, if each cell has its own unknown rate. Needless cells lower it."""
         (successes, trials), succeeded = self._counts, self.activations.succeeded
+        # Those at which the context was not seen are one more cell, or a variable would gain by being hidden.
+        successes = np.append(successes, succeeded.sum() - successes.sum())
+        trials = np.append(trials, len(succeeded) - trials.sum())
         rate = Tally(int(succeeded.sum()), len(succeeded)).estimate
         hits, misses = PRIOR * rate, PRIOR * (1 - rate)
         return float(np.sum(betaln(hits + successes, misses + trials - successes) - betaln(hits, misses)))
