@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import betaln, entr
 
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.records import Activation
@@ -26,7 +25,7 @@ PRIOR = 2.0  # activations' worth of belief that a cell is like the whole
 def entropy(successes: Floats, trials: Floats) -> Floats:
     """In bits, of each of several counts. One with no trials has none."""
     rate = successes / np.maximum(trials, 1)
-    return np.asarray((entr(rate) + entr(1 - rate)) / np.log(2))
+    return -np.log2(rate**rate * (1 - rate) ** (1 - rate))
 
 
 @dataclass(frozen=True)
@@ -66,6 +65,8 @@ class Table:
     @property
     def likelihood(self) -> float:
         """The log of the outcomes' chance, if each cell has its own unknown rate. Needless cells lower it."""
+        from scipy.special import betaln  # slow to import, and wanted by this profile alone
+
         (successes, trials), succeeded = self._counts, self.activations.succeeded
         # Those at which the context was not seen are one more cell, or a variable would gain by being hidden.
         successes = np.append(successes, succeeded.sum() - successes.sum())
