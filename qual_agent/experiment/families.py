@@ -55,6 +55,11 @@ def _cluttered(seed: int) -> TrayWorld:
     return DisguisedWorld(PushingWorld(Physics()), Disguise(irrelevant=30), seed)
 
 
+def _hidden(seed: int) -> TrayWorld:
+    shadow = np.random.default_rng(seed).uniform(0.08, 0.16)
+    return DisguisedWorld(PushingWorld(Physics()), Disguise(noise=0.0003, shadow=shadow), seed)
+
+
 def _shapes(seed: int) -> TrayWorld:
     random = np.random.default_rng(seed)
     physics = Physics(random.uniform(0.03, 0.07), random.uniform(0.035, 0.09), round=seed % 4 > 0)
@@ -70,6 +75,7 @@ FAMILIES = {
     "noisy": Family(_noisy, 5_000, 0.95, 0.90),
     "cluttered": Family(_cluttered, 5_000, 0.95, 0.90),
     "shapes": Family(_shapes, 5_000, 0.95, 0.90),
+    "hidden": Family(_hidden, 5_000, 0.95, 0.90),
     "two blocks": Family(lambda _: PushingWorld(Physics(blocks=("red", "blue"))), 10_000, 0.90, 0.80),
     "no block": Family(PanelWorld.draw, 10_000, 0.95, 0.90),
 }

@@ -25,6 +25,7 @@ class StuckError(Exception):
 class Body:
     def __init__(self, known: Knowledge):
         self.known = known
+        self.top_pace = 1.0  # the share of full speed that no move exceeds
         self._history = History(known.variables, RECALL)
         self._values = np.full(len(known.variables.sensed), np.nan)
         self._unseen = np.zeros(len(self._values), dtype=np.intp)
@@ -121,7 +122,7 @@ class Body:
     def move(self, step: Floats, pace: float = 1.0) -> Floats:
         """The command that moves the steerable variables by `step`, or as far that way as one step allows."""
         steering = self.known.steering
-        return steering.command(steering.efforts(step, pace)) if steering.names else self.rest
+        return steering.command(steering.efforts(step, min(pace, self.top_pace))) if steering.names else self.rest
 
     def obeys(self) -> bool:
         """Whether the robot has lately moved as the motor rules say, its known limits aside."""

@@ -36,8 +36,9 @@ from qual_agent.learner.qualitative.conditions import Change, Value
 BABBLING = 30  # steps at a time
 FIRST_BABBLING = 200  # steps that are all babbling, so that every motor is tried both ways
 # How often each activity is chosen, against a weight of up to PRACTICE for all the rules together.
-BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 20.0, 12.0
-NEW_RULE, NEW_LEAD, KNOWN_LEAD = 5.0, 10.0, 0.1  # the weights of one rule or lead, before those shares cap them
+BABBLE, GAUGE, ROAM, LEADS, PRACTICE = 0.25, 2.0, 2.0, 6.0, 12.0
+NEW_RULE, NEW_LEAD, KNOWN_LEAD = 5.0, 3.0, 0.1  # the weights of one rule or lead, before those shares cap them
+FIRST_TOUCH = 3.5  # a factor on the leads, until some place is known
 SLIGHT = 0.02  # a factor for what is worth doing only now and then
 FEW_SIGHTINGS = 5  # of an effect that has no rule, beyond which its leads fade
 RESTORE = 100.0  # the weight of making true again what is to be kept
@@ -46,8 +47,9 @@ ONE_SIDED = 15.0  # the weight of babbling while some motor is known to steer on
 STRETCH = 30.0  # the weight of looking for the limits of travel
 INFANCY = 500  # steps in which every motor is expected to steer something, and to have limits
 TROUGH = 10.0  # the weight of following a magnitude down, while nothing has been met
-SURVEY = 100.0  # the weight of tapping the untried sides of a place, for a rule that has yet to be tried itself
+SURVEY = 70.0  # the weight of tapping the untried sides of a place; it fades as its rules are practised
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
+GENTLE, UNSURE = 0.55, 2_000  # the share of full speed while there is something to keep, and for how many steps
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 SURE = 2  # trials of a brink
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
@@ -69,16 +71,18 @@ class MostToLearn:
 
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         actor, body = backchainer.actor, backchainer.body
+        # A touch that comes as a surprise sends a thing as far as the robot goes before it can stop.
+        body.top_pace = GENTLE if actor.keep and steps < UNSURE else 1.0
         choices = list(self._motor_work(actor, steps))
         if steps >= FIRST_BABBLING and not body.known.senses.relearning:
             leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
             rules = [rule for rule in body.known.rules if not body.holds(rule.effect)]
-            following = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in leads]
+
             testing = [(self._interest(rule, backchainer), partial(self._test, backchainer, rule)) for rule in rules]
             troughs = [(TROUGH, partial(visit, actor, gap)) for gap in hints.gaps if gap.trough and not leads]
             choices.append((ROAM, partial(self._wander, backchainer, hints.gaps)))
-            choices += [*_sharing(TROUGH, troughs), *_sharing(LEADS, following), *_sharing(PRACTICE, testing)]
-            choices += [*self._surveys(backchainer), *self._housekeeping(backchainer)]
+            choices += [*_sharing(TROUGH, troughs), *self._leads(backchainer, leads), *_sharing(PRACTICE, testing)]
+            choices += [*_sharing(SURVEY, list(self._surveys(backchainer))), *self._housekeeping(backchainer)]
         return until_worse(body, actor.keep, _draw(choices, actor.random))
 
     def _motor_work(self, actor: Actor, steps: int) -> Iterator[Choice]:
@@ -95,9 +99,16 @@ class MostToLearn:
             if not actor.body.obeys():
                 yield CONFUSED, partial(babble, actor, BABBLING)
 
+    def _leads(self, backchainer: Backchainer, leads: Sequence[Lead]) -> list[Choice]:
+        """Something that has been set moving for the first time is the most promising of all."""
+        following = [(self._surprise(lead, backchainer), partial(follow, backchainer, lead)) for lead in leads]
+        moved = any(isinstance(lead.effect, Change) for lead in leads) and not backchainer.body.known.hotspots
+        return [(weight * (FIRST_TOUCH if moved else 1), each) for weight, each in _sharing(LEADS, following)]
+
     def _surveys(self, backchainer: Backchainer) -> Iterator[Choice]:
         body = backchainer.body
-        for way in (way for rule in filter(body.known.has_site, body.known.rules) for way in _ways(backchainer, rule)):
+        rules = [rule for rule in body.known.rules if body.known.has_site(rule) and isinstance(rule.effect, Change)]
+        for way in (way for rule in rules for way in _ways(backchainer, rule)):
             if outline := Outline.of(way.plan, body):
                 # A side that has just been tapped is not in the rules yet.
                 sides = [each for each in outline.untried if not (outline.faces(each, body) and body.lately_startled())]

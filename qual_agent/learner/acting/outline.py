@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from qual_agent.learner.acting.body import Body
-from qual_agent.learner.acting.keeping import entered
 from qual_agent.learner.acting.plans import Plan
+from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.places import GUESSED_WIDTH, Box
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change
@@ -38,9 +38,9 @@ class Outline:
         middle = np.zeros(len(steering.names))
         middle[axes] = (box.low[axes] + box.high[axes]) / 2
         outline = Outline(box.axes, middle, max(GUESSED_WIDTH, *widths))
-        for axis, sign in outline.untried:
-            if sum(count for _, count in entered(Change(steering.names[axis], sign), body)) >= TRIED:
-                outline.edges[axis, sign] = _edge(box, (axis, sign))
+        for side in outline.untried:
+            if _effects_from(side, outline, body.known) >= TRIED:
+                outline.edges[side] = _edge(box, side)
         return outline
 
     @property
@@ -92,6 +92,17 @@ class Outline:
         face = steering.toward(body.here, targets | {name: _edge(box, side)})
         behind = steering.toward(body.here, targets | {name: face[axis] - sign * ROOMY * steering.speeds[axis]})
         return face, ROOMY - float(abs(behind - steering.within_limits(behind))[axis] / steering.speeds[axis])
+
+
+def _effects_from(side: Side, outline: Outline, known: Knowledge) -> int:
+    """How often something has followed entering there. A region that misses the middle was only a glancing blow."""
+    count, entry = 0, Change(known.steering.names[side[0]], side[1])
+    across = [axis for axis in outline.axes if axis != side[0]]
+    for rule in (rule for rule in known.rules if isinstance(rule.effect, Change)):
+        for region in (region for region in rule.regions if region.entry == entry):
+            box = Box.of((rule.cause, *region.conditions), known.steering)
+            count += region.tally.successes * ((box.low <= outline.middle) & (outline.middle <= box.high))[across].all()
+    return int(count)
 
 
 def _edge(box: Box, side: Side) -> float:

@@ -13,7 +13,7 @@ from qual_agent.learner.acting.backchain import Aim, Backchainer
 from qual_agent.learner.acting.body import Body, Steps, StuckError
 from qual_agent.learner.acting.outline import TRIED, Outline, Side
 from qual_agent.learner.acting.plans import Plan
-from qual_agent.learner.acting.startle import back_off, until_startled
+from qual_agent.learner.acting.startle import until_startled
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.qualitative.conditions import Change, Effect
 
@@ -21,7 +21,6 @@ PACE, SPARING_PACE = 0.7, 0.45  # of full speed, for a tap, and for one while th
 MISHAPS = 3  # taps that miss, or touches on the way, after which the place is not as it was thought to be
 DOUBT = 0.25  # of its guessed width, by which an edge that has not been met is given a wider berth
 IN_LINE = 2.0  # steps of travel beside a tap's line, within which a touch is on the side that was meant
-BLIND = 1.5  # steps of travel past the likely edge, at which a tap that cannot be watched ends
 
 
 def survey(backchainer: Backchainer, plan: Plan, effect: Effect, outline: Outline, sides: Iterable[Side]) -> Steps:
@@ -31,27 +30,21 @@ def survey(backchainer: Backchainer, plan: Plan, effect: Effect, outline: Outlin
     taps, mishaps = dict.fromkeys(sides, TRIED), 0
     while mishaps < MISHAPS and (side := outline.next_side(filter(taps.get, taps), body, sparing)):
         tap, touch, axis = _tap(plan, outline, side, body), None, side[0]
-        try:
-            steps = _watched(backchainer.carry_out(tap, effect, aim), outline, side, body)
-            with suppress(StuckError):
-                touch = yield from until_startled(body, steps)
-        except _UnseenError:
-            taps[side] -= 1
-            continue
+        steps = _within_reach(backchainer.carry_out(tap, effect, aim), outline, side, body)
+        speeds = body.known.steering.speeds
+        with suppress(StuckError):
+            touch = yield from until_startled(body, steps, expected=outline.box(speeds))
         if touch is None:
             if outline.edges:
                 return  # By now the rules know more than the outline does.
             taps[side], mishaps = 0, mishaps + 1
-        elif (abs(touch - tap.middle(body)) < IN_LINE * body.known.steering.speeds)[_across(outline, axis)].all():
-            outline.edges[side] = touch[axis]
+        elif (abs(touch - tap.middle(body)) < IN_LINE * speeds)[_across(outline, axis)].all():
             taps[side] -= 1
+            if all(map(body.sees, body.known.still)):
+                outline.edges[side] = touch[axis]
         else:
             outline.middle, outline.width = (outline.middle + touch) / 2, outline.width * (1 + DOUBT)
             mishaps += 1
-
-
-class _UnseenError(Exception):
-    """A tap was made while what it would move was hidden."""
 
 
 def _tap(plan: Plan, outline: Outline, side: Side, body: Body) -> Plan:
@@ -69,15 +62,11 @@ def _across(outline: Outline, axis: int) -> list[int]:
     return [other for other in outline.axes if other != axis]
 
 
-def _watched(steps: Steps, outline: Outline, side: Side, body: Body) -> Steps:
-    """End a tap if a limit found on the way puts its side out of reach, or if it has gone far enough unseen."""
-    known, speeds = body.known, body.known.steering.speeds
-    inside = outline.box(speeds).widened(-BLIND * speeds)
+def _within_reach(steps: Steps, outline: Outline, side: Side, body: Body) -> Steps:
+    """End a tap if a limit that is found on the way puts its side out of reach."""
+    known = body.known
     for command in steps:
         yield command
-        if not all(map(body.sees, known.still)) and inside.contains(body.here):
-            yield from back_off(body, command)
-            raise _UnseenError
         if body.known is not known and not outline.next_side([side], body, sparing=False):
             return
         known = body.known

@@ -15,7 +15,8 @@ MOST = 0.6  # share of the onsets that brinks must explain together
 
 
 def drafts_by_brink(inquiry: Inquiry) -> Sliced[list[Draft]]:
-    evidence, drafts = inquiry.evidence, []
+    evidence = inquiry.evidence
+    drafts: list[Draft] = []
     evidence.lag = 1  # What falls is lost from sight as it does.
     for name in inquiry.known.still if len(evidence.trace) >= LEAST_STEPS else ():
         drafts += filter(None, (_beyond(inquiry, name, sign) for sign in (1, -1)))

@@ -9,9 +9,12 @@ import numpy as np
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.qualitative.arrays import Floats
+from qual_agent.learner.qualitative.conditions import Change, Interval
 from qual_agent.learner.qualitative.history import LONGEST_UNSEEN, Trace
 
 ACCOUNTED = 0.7  # of the lost motion, that the robot must have made; otherwise somebody else moved the thing
+STRAIGHT = 1.3  # times the lost motion; a longer way to make it was several pushes, which cannot be told apart
+PUSHED = 0.5  # steps of travel; less is lost in noise
 GAPS_A_SLICE = 8
 
 
@@ -46,7 +49,28 @@ def _fill(rows: Floats, known: Knowledge) -> None:
     if farthest[-1] < ACCOUNTED * length - 1:
         return
     done = np.clip(1 - (farthest[-1] - farthest) / length, 0, 1)[:, None]
+    path = np.linalg.norm(np.diff(reckoned[:, hidden] / steering.speeds[hidden], axis=0), axis=1)
+    pushing = np.flatnonzero(np.diff(done[:, 0]))
+    if length > PUSHED and path[pushing].sum() > STRAIGHT * length + 1:
+        return
     rows[:, steering.columns] = np.where(np.isnan(places), reckoned - done * lost * steering.speeds, places)
     columns = [known.variables.column[name] for name in known.still]
     values = rows[:, columns]
     rows[:, columns] = np.where(np.isnan(values), values[0] + done * (values[-1] - values[0]), values)
+    # A flag that says only that the thing is out of sight would pass for a condition of all that it does there.
+    flags = rows[:, [known.variables.column[name] for name in known.variables.nominal]]
+    for name in np.compress((flags[1:-1] != flags[0]).all(axis=0) & (flags[-1] == flags[0]), known.variables.nominal):
+        rows[:, known.variables.column[name]] = rows[0, known.variables.column[name]]
+    for name, value in _causes(known).items() if length > PUSHED else ():
+        series = rows[1:, known.variables.column[name]]
+        series[np.isnan(series) & (np.diff(done[:, 0]) > 0)] = value
+
+
+def _causes(known: Knowledge) -> dict[str, float]:
+    """What sets things moving at a site, each with a value at which it does. It held while motion was lost."""
+    causes = {}
+    for rule in known.rules:
+        if known.has_site(rule) and isinstance(rule.effect, Change) and isinstance(cause := rule.cause, Interval):
+            sense = known.senses.continuous.get(cause.variable)
+            causes |= {cause.variable: (max(cause.low, sense.low) + min(cause.high, sense.high)) / 2} if sense else {}
+    return causes

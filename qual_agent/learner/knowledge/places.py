@@ -56,7 +56,7 @@ class Hotspot:
 
 def is_brink(rule: Rule, still: Collection[str]) -> bool:
     """Whether a rule says what comes of taking a thing too far. `still` names the variables of such things."""
-    return isinstance(rule.effect, Value) and rule.cause.variable in still
+    return isinstance(rule.effect, Value) and rule.cause.variable in still and not rule.context
 
 
 def find_hotspots(rules: Iterable[Rule], steering: Steering, motors: Iterable[str]) -> list[Hotspot]:

@@ -1,4 +1,4 @@
-"""A tray world seen through other senses: noisy, late, renamed, rescaled, or among irrelevant variables."""
+"""A tray world seen through other senses: noisy, late, blocked, renamed, rescaled, or among irrelevant variables."""
 
 import math
 from collections import deque
@@ -17,6 +17,7 @@ class Disguise:
     lost: float = 0.0  # share of the readings
     whole_frames: bool = False  # readings are lost all together, not one by one
     irrelevant: int = 0  # variables that drift, swing, are pure noise or are constant, in turn
+    shadow: float = 0.0  # metres to the right of the block, within which the arm hides it and all of a push to the left
     pixels: float = 0.0  # to the metre, with y down; 0 keeps metres
     opaque: bool = False  # meaningless names in another order, and motors from -1 to 1
 
@@ -67,6 +68,8 @@ class DisguisedWorld:
         disguise, random = self._disguise, self._random
         self._late.append(self._world.observe())
         true = self._late[0]
+        if disguise.shadow and 0 < true["c_x"] < disguise.shadow and abs(true["c_y"]) < self.layout.contact:
+            true = {**true, **dict.fromkeys(("b_x", "b_y", "c_x", "c_y", "d"), math.nan), "b_a": False}
         values = np.array([true[name] for name in self._world.continuous])
         values += random.normal(0, disguise.noise, len(values))
         if disguise.rounding:
