@@ -101,8 +101,9 @@ def _effects_from(side: Side, outline: Outline, known: Knowledge) -> int:
     for rule in (rule for rule in known.rules if isinstance(rule.effect, Change)):
         for region in (region for region in rule.regions if region.entry == entry):
             box = Box.of((rule.cause, *region.conditions), known.steering)
-            count += region.tally.successes * ((box.low <= outline.middle) & (outline.middle <= box.high))[across].all()
-    return int(count)
+            if ((box.low <= outline.middle) & (outline.middle <= box.high))[across].all():
+                count += region.tally.successes
+    return count
 
 
 def _edge(box: Box, side: Side) -> float:

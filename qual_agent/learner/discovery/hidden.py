@@ -68,7 +68,7 @@ def _fill(rows: Floats, known: Knowledge) -> None:
 
 def _causes(known: Knowledge) -> dict[str, float]:
     """What sets things moving at a site, each with a value at which it does. It held while motion was lost."""
-    causes = {}
+    causes: dict[str, float] = {}
     for rule in known.rules:
         if known.has_site(rule) and isinstance(rule.effect, Change) and isinstance(cause := rule.cause, Interval):
             sense = known.senses.continuous.get(cause.variable)
