@@ -159,6 +159,14 @@ class Rehearsal:
         return folder / "my_arm.yaml"
 
 
+def clear_of_the_arm(world: Rehearsal) -> Pose:
+    """A random place in the middle of the tray that is, as was asked, neither by the hand nor under the arm."""
+    (left, right), (near, far), hand = world.layout.reach_x, world.layout.reach_y, world.poses().hand
+    middle = Layout((left + 0.05, right - 0.05), (near + 0.05, far - 0.05), 0.04, BLOCK_SIZE)
+    arm = [Pose(share * hand.x, share * hand.y) for share in (0.5, 0.65, 0.8)]
+    return draw_place(middle, hand, arm, world.random)
+
+
 def learn(world: Rehearsal, agent: "qual_agent.Agent", minutes: float) -> Counter[str]:
     """Let it learn, waiting included, and count the requests that made the person put the block back."""
     answered: Counter[str] = Counter()
@@ -173,9 +181,7 @@ def learn(world: Rehearsal, agent: "qual_agent.Agent", minutes: float) -> Counte
         asked_for = asked_for + FRAME_SECONDS if "put it back" in world.attendant.request else 0.0
         if asked_for > FETCH_SECONDS:
             answered[world.attendant.request.partition(".")[0]] += 1
-            (left, right), (near, far) = world.layout.reach_x, world.layout.reach_y
-            middle = Layout((left + 0.05, right - 0.05), (near + 0.05, far - 0.05), 0.04, BLOCK_SIZE)
-            world.place("b", draw_place(middle, world.poses().hand, [], world.random))
+            world.place("b", clear_of_the_arm(world))
             asked_for = -FETCH_SECONDS
     return answered
 

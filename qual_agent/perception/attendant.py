@@ -13,6 +13,7 @@ from qual_agent.perception.settings import HAND, PerceptionSettings
 
 SETTLE_SECONDS = 2.0  # At rest for this long, a block has been let go of and the person's hand is away.
 FLICKER_SECONDS = 1.0  # A block that is all but covered comes and goes. For longer, a person's hand may be over it.
+HELD_PATIENCE_SECONDS = 5.0  # A person has put a block down by then.
 OUT_OF_REACH_SECONDS = 1.0
 STRANDED_CROSSINGS = 10  # Of the whole reach by the hand. Practice that can use a block comes back to it far sooner.
 AFTER_TOUCH_SECONDS = 1.0  # A block may still be seen to move: it slides, and the camera is late.
@@ -77,7 +78,8 @@ class Attendant:
         if pose is None:
             if self.request and now - block.seen > FLICKER_SECONDS:
                 block.moved = now
-            lost = now - block.seen > self._settings.patience
+            # While the arm holds still, nothing will uncover it.
+            lost = now - block.seen > (HELD_PATIENCE_SECONDS if self.request else self._settings.patience)
             return f'The block "{name}" is out of sight. {PUT_BACK}' if lost else ""
 
         by_itself = False

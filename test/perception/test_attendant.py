@@ -73,3 +73,8 @@ def test_a_block_that_is_put_down_half_behind_the_arm_does_not_hold_it_for_ever(
     requests = [watch(0.3, block) for block in [Pose(0.1, 0), None] * 5]
     assert requests[0]
     assert not requests[-1]
+
+
+def test_a_person_who_puts_the_block_down_behind_the_held_arm_is_soon_told(watch):
+    assert "out of reach" in watch(2, Pose(0.25, 0))
+    assert "out of sight" in watch(6, None)
