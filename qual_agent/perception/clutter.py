@@ -7,17 +7,19 @@ from qual_agent.perception.arrays import Mask, Picture
 from qual_agent.perception.colour import ON_TABLE, Palette
 
 SURVEY_PIXELS_ACROSS_OBJECT = 8  # A survey of the whole frame is only as fine as it needs to be.
+FORGET_SURVEYS = 20  # A link of the table's colour passes sooner.
 
 Box = tuple[int, int, int, int]  # Left, top, right and bottom, in pixels.
 
 
 class Clutter:
-    """A coarse map of the frame, in which a cell is clutter from when it is seen so until bare table shows there."""
+    """A coarse map of the frame, in which a cell is clutter from when it is seen so until bare table stays there."""
 
     def __init__(self, shape: tuple[int, ...], object_pixels: float) -> None:
         self._stride = int(np.clip(object_pixels / SURVEY_PIXELS_ACROSS_OBJECT, 1, min(shape[:2]) / 4))
         self._cells: Mask = self._coarse(np.zeros(shape[:2], np.uint8))
         self._margin: Mask = self._cells.copy()
+        self._missed: Mask = self._cells.copy()  # How often bare table has shown since each cell had the colour.
 
     def survey(self, frame: Picture, palette: Palette, own: list[Box]) -> list[Box]:
         """Look over the whole frame, and give the boxes around what has the colour and is not clutter, largest first.
@@ -27,8 +29,10 @@ class Clutter:
         coarse = self._coarse(frame)
         coloured = palette.select(coarse)
         rows, columns = np.nonzero(self._cells > coloured)
-        cleared = palette.beside(coarse[rows, columns].astype(float)) == ON_TABLE
-        self._cells[rows[cleared], columns[cleared]] = 0
+        bare = palette.beside(coarse[rows, columns].astype(float)) == ON_TABLE
+        self._missed[rows, columns] += bare
+        self._missed &= ~coloured
+        self._cells[rows, columns] *= self._missed[rows, columns] < FORGET_SURVEYS
         unknown = cv2.subtract(coloured, self._margin)
         contours = cv2.findContours(unknown, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         boxes = []

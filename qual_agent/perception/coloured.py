@@ -26,6 +26,7 @@ JUMP_RADII = 4.0  # From this far away, it may be another thing that was found.
 LAYER_PIXELS, MOST_LAYERS = 2.0, 9  # A tall object's sides are modelled as a stack of outlines this far apart.
 # How far an edge may be from the outline: noise, and the error of an outline that was learned from one view.
 TOLERANCE_PIXELS, TOLERANCE_WIDTHS = 1.0, 0.033
+LOOSELY = 2.0  # That many times the tolerance, before an object is given up near its last place.
 SAME_AREA = 0.1  # Areas within this share of each other.
 
 # What a fit must show to be believed. It takes more to claim that the object has jumped somewhere else.
@@ -128,13 +129,21 @@ class ColouredObject:
         blob = np.append(self._table.to_table(middle)[0], moments["m00"] * pixel_size**2)
         evidence = self._on_table(edges, pixel_size)
         fit = self._best_fit(evidence, blob, last)
+        if not self._believable(fit, last):
+            if last is None:
+                return None
+            # Blur, or a dark side in the example, can leave all of the outline a little off.
+            fit = refine(self.outline, replace(evidence, tolerance=LOOSELY * evidence.tolerance), fit.pose)
+            if fit.coverage < PLAIN or not self._believable(fit, last):
+                return None
+        self._blob, self._pixel_size, self._memo = blob, pixel_size, (origin, window.copy(), fit)
+        return fit
+
+    def _believable(self, fit: Fit, last: Pose | None) -> bool:
         follows = last is not None and math.dist(last.centre, fit.pose.centre) < TRAVEL_RADII * self.outline.radius
         coverage, explained = TO_FOLLOW if follows else TO_FIND
         spills = fit.spill > MOST_SPILL and not (follows and fit.coverage > PLAIN)
-        if fit.grip < LEAST_GRIP or spills or fit.coverage < coverage or fit.explained < explained:
-            return None
-        self._blob, self._pixel_size, self._memo = blob, pixel_size, (origin, window.copy(), fit)
-        return fit
+        return fit.grip >= LEAST_GRIP and fit.coverage >= coverage and fit.explained >= explained and not spills
 
     def _best_fit(self, evidence: Evidence, blob: Floats, last: Pose | None) -> Fit:
         followed = None

@@ -100,6 +100,22 @@ def test_things_of_the_same_colour_are_not_taken_for_a_hidden_block():
     assert tracker.track(picture(HAND, twin, scrap, BLOCK))["b_x"] == pytest.approx(200, abs=0.5)
 
 
+def test_clutter_is_remembered_while_a_link_of_the_tables_colour_passes_but_not_for_ever():
+    twin = (square(280, 40), BLUE)
+    tracker = Tracker.from_example(picture(HAND, BLOCK, twin), hand=(60, 60), blocks={"b": (200, 120)})
+    for frames_gone, found in ((5, False), (25, True)):
+        for frame in [picture(HAND)] * frames_gone + [picture(HAND, twin)]:
+            seen = tracker.track(frame)
+        assert seen["b_a"] == found
+
+
+def test_a_dark_link_that_takes_on_the_hands_colour_is_not_learned_as_part_of_it():
+    purple, link = (160, 50, 95), ([(55, 60), (65, 60), (65, 240), (55, 240)], (50, 34, 40))
+    frame = picture(link, (HAND[0], purple), (BLOCK[0], GREEN), table=(70, 105, 165))
+    seen = Tracker.from_example(frame, hand=(60, 60), blocks={"b": (200, 120)}).track(frame)
+    assert (seen["h_x"], seen["h_y"]) == pytest.approx((60, 60), abs=0.5)
+
+
 def test_a_twin_that_came_while_the_block_was_hidden_is_given_up_when_the_block_shows_again(tracker):
     twin = (square(60, 190), BLUE)
     for shapes in [(BLOCK, (bar(170, 60), GREY), twin)] * 8 + [(BLOCK, twin)] * 8:
