@@ -33,7 +33,7 @@ Costs = Iterator[tuple[str, str, float]]
 
 SEED, STEPS, VARIABLES, GOAL = 1_000, 2_000, 9, "b_x decreasing"
 WIDTHS = {1: 640, 10: 2024}  # Ten times the pixels.
-MESSAGES, FRAMES = 200, 40
+MESSAGES, FRAMES, INTERACTIONS = 200, 40, 250
 
 
 @cache
@@ -87,7 +87,7 @@ def commands(scale: int) -> Costs:
     yield "explain", variables, run("explain", "agent.json")
     yield "report", variables, run("report", "agent.json")
     yield "setup", size(scale), run("setup", "view.png", *picks, *gantry)
-    yield "maze", f"{500 * scale:,} interactions", run("maze", "--steps", 500 * scale)
+    yield "maze", f"{INTERACTIONS * scale:,} interactions", run("maze", "--steps", INTERACTIONS * scale)
 
 
 def calls(scale: int) -> Costs:
@@ -102,7 +102,7 @@ def calls(scale: int) -> Costs:
     yield "Agent.step", variables, each(new().step, [step[:1] for step in seen])
     yield "Agent.watch", variables, each(new().watch, seen)
     yield "Agent.attempt", variables, each(partial(agent.attempt, GOAL))
-    yield "Attempt.step", variables, each(lambda saw, _: agent.attempt(GOAL).step(saw), seen[::20])
+    yield "Attempt.step", f"{variables}, the first step", each(lambda saw, _: agent.attempt(GOAL).step(saw), seen[::20])
     yield "Agent.rules", variables, each(agent.rules)
     yield "Agent.skills", variables, each(agent.skills)
     yield "Agent.save", variables, each(partial(agent.save, "agent.json"))
@@ -113,7 +113,7 @@ def calls(scale: int) -> Costs:
     yield "Tracker.from_example", size(scale), each(study)
     yield "Tracker.track", size(scale), each(study().track, [[picture] for picture in pictures])
 
-    learner, interactions = VisualLearner(n_actions=4, seed=SEED), list(Maze().wander(500 * scale, SEED))
+    learner, interactions = VisualLearner(n_actions=4, seed=SEED), list(Maze().wander(INTERACTIONS * scale, SEED))
     lessons = f"{len(interactions):,} interactions"
     yield "VisualLearner.fit", lessons, each(learner.fit, [[interactions]])
     yield "VisualLearner.act", lessons, each(learner.act, [interaction[:1] for interaction in interactions[:100]])
@@ -177,11 +177,11 @@ def nodes(scale: int) -> Costs:
     sources = {name: {"topic": "joints", "field": f"position[{name}]"} for name in seen[0][0]}
     parameters = {"variables": sources, "period": 0.02}
     yield "observer", variables, cost("observer", parameters, (JointState, "observation"), joints=observation)
-    blocks = [f"b{index}" for index in range(scale)]
+    blocks = [f"b{index}" for index in range(2 * scale)]
     places = saying({f"{name}_{axis}": 0.1 for name in ("h", *blocks) for axis in "xy"})
     yield (
         "markers",
-        f"{scale} blocks",
+        f"{2 * scale} blocks",
         cost("markers", {"blocks": blocks}, (MarkerArray, "markers"), observation=places),
     )
 

@@ -41,34 +41,36 @@ class ObserverNode(Node):
         if not settings.variables:
             raise InputError("observer needs `variables`. config/own_robot.yaml shows how to give them.")
         self.sources = settings.variables
-        self.unfound = dict(settings.variables)
+        self.unfound = {source.topic for source in self.sources.values()}
         self.heard: dict[str, tuple[float, float]] = {}
         self.observations = self.create_publisher(JointState, "observation", RELIABLE)
         self.create_timer(settings.period, self._publish)
         self.search = self.create_timer(SEARCH_SECONDS, self._subscribe)
 
     def _subscribe(self) -> None:
-        for name, source in list(self.unfound.items()):
-            if publishers := self.get_publishers_info_by_topic(self.resolve_topic_name(source.topic)):
+        for topic in sorted(self.unfound):
+            if publishers := self.get_publishers_info_by_topic(self.resolve_topic_name(topic)):
                 latched = all(each.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in publishers)
                 qos = LATCHED if latched else BEST_EFFORT_QUEUE
-                listen(self, _message_class(publishers[0].topic_type), source.topic, partial(self._hear, name), qos)
-                del self.unfound[name]
+                listen(self, _message_class(publishers[0].topic_type), topic, partial(self._hear, topic), qos)
+                self.unfound.remove(topic)
         if not self.unfound:
             self.search.cancel()
         elif self.heard:
-            topics = sorted({source.topic for source in self.unfound.values()})
-            self.get_logger().warning(f"Nothing publishes {', '.join(topics)} yet", throttle_duration_sec=60)
+            topics = ", ".join(sorted(self.unfound))
+            self.get_logger().warning(f"Nothing publishes {topics} yet", throttle_duration_sec=60)
 
-    def _hear(self, name: str, message: Any) -> None:
-        if (value := read_field(message, self.sources[name].field)) is not None:
-            self.heard[name] = to_seconds(self.get_clock().now().to_msg()), value
+    def _hear(self, topic: str, message: Any) -> None:
+        now = to_seconds(self.get_clock().now().to_msg())
+        for name, source in self.sources.items():
+            if source.topic == topic and (value := read_field(message, source.field)) is not None:
+                self.heard[name] = now, value
 
     def _publish(self) -> None:
         stamp = self.get_clock().now().to_msg()
-        observation = dict.fromkeys(self.sources, math.nan)
+        now, observation = to_seconds(stamp), dict.fromkeys(self.sources, math.nan)
         for name, (at, value) in self.heard.items():
-            if abs(to_seconds(stamp) - at) <= (self.sources[name].max_age or math.inf):
+            if abs(now - at) <= (self.sources[name].max_age or math.inf):
                 observation[name] = value
         # A robot whose streams have all stopped is gone, and the learner must not go on commanding it.
         streams = [name for name, source in self.sources.items() if source.max_age] or list(self.sources)
