@@ -21,7 +21,7 @@ LEAST_EXPLAINED = 0.65  # share of a steered variable's variance, stalls aside, 
 MAJOR_GAIN, LEAST_GAIN = 0.45, 0.1  # of a variable's largest gain; smaller ones are left to feedback
 INDEPENDENT = 0.45  # least singular value of gains, each scaled to 1, for variables to move apart
 IN_STEP, OUT_OF_STEP = 0.7, 0.025  # for this share of the time, a follower's speed is off by less than this share
-ASTRAY, MOST_ASTRAY = 0.1, 0.1  # and it is off by more than this share, while it moves, for at most this share
+ASTRAY, MOST_ASTRAY = 0.1, 0.05  # and it is too fast, or goes the wrong way, by this share for at most this share
 LEAST_STALLS = 6  # steps of stalling that show a limit or a gate
 LEAST_PUSHES = 5  # separate strong pushes before a variable counts as steered
 ESTABLISHED, BENEFIT = 16, 1.5  # pushes after which each test of a steered variable is so many times looser
@@ -133,7 +133,9 @@ def _follows(name: str, leaders: list[str], lag: int, fit: Fit, known: Knowledge
     noises = np.array([known.senses.continuous[each].noise for each in names]) / scales * np.append(mix, 1)
     allowed = OUT_OF_STEP + np.sqrt(3) / SPAN * np.linalg.norm(noises)
     # Being held back is no sign of going its own way.
-    astray = (errors > ASTRAY + 2 * allowed) & (np.abs(speeds[:, -1]) > STRONG)
+    expected = speeds[:, :-1] @ mix
+    astray = np.abs(speeds[:, -1] - np.clip(speeds[:, -1], np.minimum(expected, 0), np.maximum(expected, 0)))
+    astray = astray > ASTRAY + 2 * allowed
     return bool(error < benefit * allowed and astray.sum() <= benefit * MOST_ASTRAY * len(errors))
 
 
