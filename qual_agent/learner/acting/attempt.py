@@ -19,6 +19,7 @@ from qual_agent.learner.qualitative.variables import Command, Observation
 
 DEFAULT_MAX_STEPS = 1_000
 UNMISTAKABLE = 2.0  # thresholds; a smaller change must be seen twice running
+PLAIN = 0.02  # of its range, that a thing must be moved; a slow robot with sharp senses would else stop at a nudge
 LOOK, LONGEST_SEARCH = 12, 96  # steps in one direction, and in all, spent looking for what is not seen
 LOOKING_PACE = 0.7  # of full speed
 
@@ -47,6 +48,7 @@ class Attempt:
         self._searched = 0
         self._changes = [each for each in goal if isinstance(each, Change) and each.sign]
         self._running = dict.fromkeys(self._changes, 0)  # steps for which each change has held
+        self._least = dict.fromkeys(self._changes, np.nan)  # the furthest that each variable has been the other way
         self._inherited: set[Change] = set()  # changes that were under way before the attempt could act
         self._give_up(first_missing([each for each in self._changes if not known.rules_for(each)], self._body))
 
@@ -104,15 +106,18 @@ class Attempt:
             yield heading.copy() if self._searched > MAX_GAP + 1 else body.rest
 
     def _follow_through(self) -> Steps:
-        """A change that is barely above the noise is kept up for a step, to be sure of it."""
-        if self._changes and self.steps:
+        """A change that is barely above the noise is kept up until it is plain, or ends."""
+        for _ in range(self._body.patience if self._changes and self.steps else 0):
             yield np.array([self._body.value(name) for name in self._body.known.variables.motors])
+            if not all(self._running.values()):
+                return
 
     def _achieved(self) -> bool:
         body, known = self._body, self._body.known
         for change in self._changes:
             size = change.sign * body.change(change.variable)
             self._running[change] = self._running[change] + 1 if size > 1 else 0
+            self._least[change] = np.fmin(self._least[change], change.sign * body.value(change.variable))
             soonest = known.senses.delay + (change.variable not in known.steering.index)
             if self.steps <= soonest and size > 1:
                 self._inherited.add(change)
@@ -129,7 +134,9 @@ class Attempt:
         if not condition.sign:
             return self.steps >= body.known.senses.continuous[name].span
         clear = self._running[condition] > 1 or abs(body.change(name)) > UNMISTAKABLE
-        return clear and condition not in self._inherited
+        sense, moved = body.known.senses.continuous[name], condition.sign * body.value(name) - self._least[condition]
+        plain = name not in body.known.still or moved >= PLAIN * (sense.high - sense.low)
+        return clear and plain and condition not in self._inherited
 
     def _give_up(self, reason: str | None) -> None:
         if reason:
