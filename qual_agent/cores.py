@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from qual_agent.errors import InputError
+
 
 @contextmanager
 def on_core(core: int | None) -> Iterator[None]:
@@ -12,7 +14,10 @@ def on_core(core: int | None) -> Iterator[None]:
         yield
         return
     before = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {core})
+    try:
+        os.sched_setaffinity(0, {core})
+    except (OSError, OverflowError) as error:
+        raise InputError(f"This program cannot run on core {core}") from error
     try:
         yield
     finally:

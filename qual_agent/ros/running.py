@@ -21,6 +21,7 @@ from qual_agent.errors import InputError, QualAgentError
 # Python runs a signal handler only between waits, so this is how late a quiet node can notice Ctrl-C.
 SIGNAL_POLL_SECONDS = 0.05
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STANDARD_ERROR = 2  # The file itself, since a progress bar puts something else in the place of sys.stderr.
 EVENTS_EXECUTOR = "events_executor"
 LEAVING_SECONDS = 15.0
 """How long the middleware may take to close. Fast DDS never does, if a peer was killed while it held the lock on this
@@ -90,7 +91,7 @@ def _spin(node: Node) -> None:
 
 def _limit_leaving() -> None:
     # Unlike a thread or a signal handler of Python's, this needs no interpreter lock, which the middleware holds.
-    faulthandler.dump_traceback_later(LEAVING_SECONDS, exit=True)
+    faulthandler.dump_traceback_later(LEAVING_SECONDS, file=STANDARD_ERROR, exit=True)
 
 
 def _executor_for(node: Node) -> Executor:

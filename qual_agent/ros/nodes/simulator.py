@@ -2,7 +2,6 @@
 """Gazebo in lockstep: one frame, one command, one step."""
 
 import math
-import os
 import time
 
 from geometry_msgs.msg import PoseArray, TransformStamped
@@ -36,7 +35,7 @@ class SimulatorSettings(BaseModel, extra="forbid"):
     patience: float = Field(
         5.0, ge=0.1, description="Seconds after which an unanswered frame is sent again, for a node that restarted."
     )
-    render_core: int | None = Field(None, ge=0, lt=os.cpu_count(), description="The renderer's core. Default: any.")
+    render_core: int | None = Field(None, ge=0, description="The renderer's core. Default: any.")
 
 
 class SimulatorNode(Node):
