@@ -25,6 +25,8 @@ from qual_agent.share import share_path
 
 NODES = ("simulator", "motor", "perception", "learner")
 """In the order of starting. They end in the opposite order, so the arm is told to rest while it can still hear."""
+BUSY_NODES = ("simulator", "perception", "learner")
+"""The others do little, and fill the gaps on any core."""
 CURVE_SHARE = 10
 """A point of the learning curve rests on this many times fewer trials than the result, since each is rendered."""
 ENDING_SECONDS = 60
@@ -40,7 +42,7 @@ def run_in_lockstep(
     os.environ.pop("ROS_STATIC_PEERS", None)
     folder = folder.absolute()  # ROS would read a name such as 1e3 as a number.
     logs = folder / "logs"
-    # The nodes take turns, so they fill one core while the renderer fills another. With only two, the kernel often
+    # The busy nodes take turns, so they fill one core while the renderer fills another. With only two, the kernel often
     # wakes one on the other's core, and leaves the second idle for a third of the time.
     cores = sorted(os.sched_getaffinity(0))
     nodes_core, render_core = cores if len(cores) == 2 else (None, None)
@@ -64,8 +66,11 @@ def run_in_lockstep(
     for file in (share_path("config", "lockstep.yaml"), logs / "parameters.yaml"):
         arguments += ["--params-file", str(file)]
 
-    with on_core(nodes_core), ExitStack() as stack:
-        children = {name: stack.enter_context(_started(name, arguments, logs)) for name in NODES}
+    with ExitStack() as stack:
+        children = {}
+        for name in NODES:
+            with on_core(nodes_core if name in BUSY_NODES else None):
+                children[name] = stack.enter_context(_started(name, arguments, logs))
 
         def check_children() -> None:
             for name, child in children.items():
