@@ -50,10 +50,5 @@ class Area(Settings):
     x: Span = Field(description="Lowest and highest x.")
     y: Span = Field(description="Lowest and highest y.")
 
-    @property
-    def across(self) -> float:
-        """The longer side."""
-        return max(self.x[1] - self.x[0], self.y[1] - self.y[0])
-
     def holds(self, x: float, y: float, margin: float = 0.0) -> bool:
         return self.x[0] - margin <= x <= self.x[1] + margin and self.y[0] - margin <= y <= self.y[1] + margin

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from qual_agent.perception.arrays import Picture
 from qual_agent.perception.mount import Mount
 from qual_agent.perception.outline import Outline, Pose
@@ -15,7 +17,8 @@ SETTLE_SECONDS = 2.0  # At rest for this long, a block has been let go of and th
 FLICKER_SECONDS = 1.0  # A block that is all but covered comes and goes. For longer, a person's hand may be over it.
 HELD_PATIENCE_SECONDS = 5.0  # A person has put a block down by then.
 OUT_OF_REACH_SECONDS = 1.0
-STRANDED_CROSSINGS = 10  # Of the whole reach by the hand. Practice that can use a block comes back to it far sooner.
+STRANDED_CROSSINGS = 10  # Of its whole range by the hand. Practice that can use a block comes back to it far sooner.
+LEAST_RANGE_CONTACTS = 6  # A hand that has kept to less has yet to show where it can go.
 AFTER_TOUCH_SECONDS = 1.0  # A block may still be seen to move: it slides, and the camera is late.
 MOVED_RADII = 0.4  # Well above the tracker's error.
 NEAR_RADII = 1.0  # The hand may be touching from this far, for all that its outline and calibration tell.
@@ -42,6 +45,7 @@ class Attendant:
         self._settings, self._outlines = settings, outlines
         self._blocks: dict[str, _Block] = {}
         self._trail: deque[tuple[float, Pose]] = deque(maxlen=TRAIL_LENGTH)  # When the hand was last at each place.
+        self._low, self._high = np.full(2, np.inf), np.full(2, -np.inf)  # The range that the hand has been seen in.
         self._touched = -math.inf  # When the hand may last have pushed a block, and by that block another.
         self._mount = None if settings.example is None else Mount(read_picture(settings.example))
         self._mount_checked, self._camera_moved = -math.inf, False
@@ -67,6 +71,7 @@ class Attendant:
         if self._trail and stride < MOVED_RADII * self._outlines[HAND].radius:
             hand, stride = self._trail.pop()[1], 0.0
         self._trail.append((now, hand))
+        self._low, self._high = np.minimum(self._low, hand.centre), np.maximum(self._high, hand.centre)
         return stride
 
     def _follow(self, name: str, block: _Block, pose: Pose | None, hand: Pose | None, now: float) -> str:
@@ -95,9 +100,14 @@ class Attendant:
             block.within_reach = now
         if now - block.within_reach > OUT_OF_REACH_SECONDS:
             return f'The block "{name}" is out of reach. {PUT_BACK}'
-        if reach and block.neglected > STRANDED_CROSSINGS * reach.across and not reach.holds(pose.x, pose.y, -contact):
-            return f'The block "{name}" is at the edge, where the hand cannot get behind it. {PUT_BACK}'
+        if self._is_stranded(pose, block.neglected, contact):
+            return f'The block "{name}" is where the hand cannot get behind it. {PUT_BACK}'
         return f'Someone is moving the block "{name}". Waiting until it is at rest.' if by_itself else ""
+
+    def _is_stranded(self, place: Pose, neglected: float, contact: float) -> bool:
+        if neglected <= STRANDED_CROSSINGS * max(*self._high - self._low, LEAST_RANGE_CONTACTS * contact):
+            return False
+        return bool(min(*place.centre - self._low, *self._high - place.centre) < contact)
 
     def _came(self, place: Pose, near: float, since: float) -> bool:
         return any(when >= since and _apart(hand, place) < near for when, hand in self._trail)

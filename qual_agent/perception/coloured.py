@@ -41,7 +41,7 @@ class ColouredObject:
     def __init__(self, palette: Palette, outline: Outline, height: float, table: Table, *, rests: bool) -> None:
         """An object that `rests` keeps exactly its place until it is seen to have moved."""
         self.outline = outline
-        self.height = height
+        self._height = height
         self._palette, self._table = palette, table
         self._clutter: Clutter | None = None
         self._last: Pose | None = None
@@ -130,7 +130,7 @@ class ColouredObject:
         evidence = self._on_table(edges, pixel_size)
         fit = self._best_fit(evidence, blob, last)
         if not self._believable(fit, last):
-            if last is None:
+            if last is None or fit.grip < LEAST_GRIP:
                 return None
             # Blur, or a dark side in the example, can leave all of the outline a little off.
             fit = refine(self.outline, replace(evidence, tolerance=LOOSELY * evidence.tolerance), fit.pose)
@@ -167,11 +167,11 @@ class ColouredObject:
         lengths = np.abs(tangents)
         # A calibrated table is the mirror image of the picture, whose y runs down.
         side = np.sign((((mapped[-1] - places[0]) @ (1, 1j)) * tangents[0].conjugate()).imag)
-        ends = self._table.lift(places[:1], np.array([0, self.height]))
+        ends = self._table.lift(places[:1], np.array([0, self._height]))
         sweep = float(np.hypot(*(ends[-1, 0] - ends[0, 0]))) / pixel_size
         layers = min(1 + math.ceil(sweep / LAYER_PIXELS), MOST_LAYERS)
         return Evidence(
-            self._table.lift(places, self.height * (1 - np.arange(layers) / max(layers - 1, 1))) @ (1, 1j),
+            self._table.lift(places, self._height * (1 - np.arange(layers) / max(layers - 1, 1))) @ (1, 1j),
             1j * side * tangents / lengths,
             edges.trust,
             edges.pieces,
@@ -182,14 +182,14 @@ class ColouredObject:
     def _box(self, pose: Pose, margin_radii: float) -> Box:
         reach = self.outline.radius * pose.scale * (1 + margin_radii)
         corners = pose.centre + reach * np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])
-        pixels = np.vstack([self._table.to_pixels(corners, height) for height in {0.0, self.height}])
+        pixels = np.vstack([self._table.to_pixels(corners, height) for height in {0.0, self._height}])
         (left, top), (right, bottom) = pixels.min(axis=0), pixels.max(axis=0)
         return int(left) - 2, int(top) - 2, int(right) + 3, int(bottom) + 3
 
     def _widen(self, box: Box) -> Box:
         """The part of the frame that holds all of the object, if what is in `box` is a piece of it."""
         middle = self._table.to_table(np.array([(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]))
-        x, y = self._table.lift(middle, np.array([self.height / 2]))[0, 0]
+        x, y = self._table.lift(middle, np.array([self._height / 2]))[0, 0]
         return self._box(Pose(x, y), TRAVEL_RADII)
 
     def _clutter_of(self, frame: Picture) -> Clutter:

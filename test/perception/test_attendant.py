@@ -44,11 +44,14 @@ def test_a_block_that_is_taken_from_beside_the_hand_was_moved_by_a_person(watch,
     assert "Someone is moving" in watch(0.01, Pose(0.1, 0.1), beside)
 
 
-@pytest.mark.parametrize(("x", "stride", "asked"), [(0.19, 0.018, True), (0.1, 0.018, False), (0.19, 0, False)])
-def test_a_block_at_the_edge_is_asked_for_once_a_busy_hand_has_long_left_it_alone(watch, x, stride, asked):
-    requests = [watch(0.2, Pose(x, 0), Pose(-0.2, stride * abs(step % 20 - 10))) for step in range(250)]
-    assert not any(requests[:200])
-    assert ("at the edge" in watch(5, Pose(x, 0))) == asked
+@pytest.mark.parametrize(
+    ("x", "radius", "asked"), [(0.19, 0.15, True), (0.13, 0.15, True), (0, 0.15, False), (0.19, 0, False)]
+)
+def test_a_block_that_the_hand_cannot_get_behind_is_asked_for_once_it_has_long_been_left_alone(watch, x, radius, asked):
+    circuit = [Pose(radius * np.cos(turn), radius * np.sin(turn)) for turn in np.arange(0, 24, 0.2)]
+    requests = [watch(0.1, Pose(x, 0), hand) for hand in circuit]
+    assert not any(requests[:90])
+    assert ("cannot get behind it" in watch(5, Pose(x, 0), circuit[-1])) == asked
     assert not watch(2.2, Pose(0, 0))
 
 
