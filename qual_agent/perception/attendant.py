@@ -96,7 +96,7 @@ class Attendant:
             )
             block.place, block.moved, block.neglected = pose, now, 0.0
         block.seen, reach = now, self._settings.reach
-        if reach is None or reach.holds(pose.x, pose.y):
+        if reach is None or reach.holds(pose.x, pose.y, MOVED_RADII * radius):
             block.within_reach = now
         if now - block.within_reach > OUT_OF_REACH_SECONDS:
             return f'The block "{name}" is out of reach. {PUT_BACK}'

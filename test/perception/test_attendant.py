@@ -81,3 +81,7 @@ def test_a_block_that_is_put_down_half_behind_the_arm_does_not_hold_it_for_ever(
 def test_a_person_who_puts_the_block_down_behind_the_held_arm_is_soon_told(watch):
     assert "out of reach" in watch(2, Pose(0.25, 0))
     assert "out of sight" in watch(6, None)
+
+
+def test_a_block_on_the_very_edge_is_not_put_out_of_reach_by_the_cameras_error(watch):
+    assert not watch(5, Pose(0.203, 0))
