@@ -8,7 +8,8 @@ motor:
   joints: [shoulder_pan, shoulder_lift, elbow_flex, wrist_flex, wrist_roll, gripper]
   base: base_link
   tip: gripper_frame_link
+  tip_offset: [-0.0045, 0.0, 0.0]  # The middle of the closed fingers.
   max_speed: 0.08
 perception:
   hand:
-    radius: 0.011  # Of the closed fingers, where they meet the block.
+    size: [0.03, 0.015]  # Of the closed fingers where they meet the block, along the base's x and y.
