@@ -55,7 +55,7 @@ def report(profile, steps, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--profile", choices=STEPS, action="append")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     options = parser.parse_args()
     for profile in options.profile or STEPS:
         for seed in range(options.seeds):
