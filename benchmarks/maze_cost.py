@@ -19,14 +19,11 @@ INTERACTIONS, DISCOUNT, TEST_VIEWS = 2_500, 0.9, 10
 
 
 def time_learner(maze, steps, seed):
-    """A fitted learner and its CPU seconds, less those of rendering the views."""
+    """A fitted learner, and the CPU seconds that it took from the rendered views."""
+    learner, interactions = VisualLearner(n_actions=4, discount=DISCOUNT, seed=seed), list(maze.wander(steps, seed))
     start = time.process_time()
-    for _ in maze.wander(steps, seed):
-        pass
-    rendered = time.process_time()
-    learner = VisualLearner(n_actions=4, discount=DISCOUNT, seed=seed)
-    learner.fit(maze.wander(steps, seed))
-    return learner, time.process_time() - rendered - (rendered - start)
+    learner.fit(interactions)
+    return learner, time.process_time() - start
 
 
 def main():

@@ -18,20 +18,20 @@ from torch import nn
 
 from qual_agent.worlds.maze import EXIT_REWARD, MOVES, Maze
 
-INTERACTIONS, TEST_VIEWS, CHECKPOINTS = 2_500, 10, 5
+INTERACTIONS, TEST_VIEWS, CHECKPOINTS = 2_500, 10, 10
 
 
 @dataclass(frozen=True)
 class Settings:
     side: int = 32  # pixels of the network's input
     width: int = 16  # channels of the first layer
-    rounds: int = 60  # the targets are renewed after each
-    updates: int = 50  # a round
+    rounds: int = 100  # the targets are renewed after each
+    updates: int = 100  # a round
     batch: int = 64
-    learning_rate: float = 3e-3
-    weight_decay: float = 0.01
+    learning_rate: float = 1e-2
+    weight_decay: float = 0.1
     discount: float = 0.9
-    gap: float = 0.0  # advantage learning (Bellemare and others, 2016): how much worse a poor action is made to look
+    gap: float = 0.7  # advantage learning (Bellemare and others, 2016): how much worse a poor action is made to look
     turn: float = 0.5  # radians either way, as augmentation, together with shifts, zooms and covers
 
 

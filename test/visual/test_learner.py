@@ -131,3 +131,8 @@ def test_a_bad_interaction_is_named_and_nothing_of_its_batch_is_kept(interaction
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(InputError, match=next(iter(setting))):
         VisualLearner(**{"n_actions": 2} | setting)
+
+
+@pytest.mark.parametrize("shape", [(8, 8), (8, 4000), (3000, 9, 3)])
+def test_the_smallest_and_thinnest_pictures_are_classified(shape):
+    assert VisualLearner(2).classify(np.random.default_rng(0).random(shape)) == 0

@@ -14,7 +14,7 @@ from qual_agent.errors import FileError
 Item = TypeVar("Item")
 
 LEARNER, POLICY, FEATURES, RESULT = "visual.json", "policy.png", "features.png", "maze.json"
-TEST_VIEWS = 20  # of each cell
+TEST_VIEWS = 10  # of each cell
 MOST_STEPS = 90_000  # within the learner's memory
 
 
@@ -69,6 +69,8 @@ def command(
         write_atomically(folder / POLICY, draw_policy(maze, survey))
         write_atomically(folder / FEATURES, draw_features(maze, learner))
         display.say(f"Classes: {learner.n_classes}. The optimal action on {optimal:.1%} of views never seen.")
+        if learner.n_classes == 1:
+            display.say("The exit was found too seldom to learn from. Try more --steps.")
         display.say(f"In {folder}: {POLICY}, {FEATURES}, {LEARNER}, {RESULT}")
 
 
