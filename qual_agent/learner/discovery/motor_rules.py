@@ -113,10 +113,17 @@ def _in_step(names: list[str], fit: Fit, known: Knowledge) -> Sliced[list[str]]:
         gains = np.array([fit.gains[each] / np.abs(fit.gains[each]).max() for each in (*leaders, name)])
         if np.linalg.matrix_rank(gains, INDEPENDENT) > len(leaders):
             leaders.append(name)
-        if name in leaders or any(_follows(name, leaders, lag, fit, known) for lag in (0, 2, -2, 4, -4, 1, -1, 3, -3)):
+        in_step = (_follows(name, leaders, lag, fit, known) for lag in (0, 2, -2, 4, -4, 1, -1, 3, -3))
+        if name in leaders or _marks_a_site(name, known) or any(in_step):
             kept.append(name)
         yield
     return kept
+
+
+def _marks_a_site(name: str, known: Knowledge) -> bool:
+    """Much pushing puts the place beside a thing out of step with the robot's own. That must not undo the skill."""
+    rules = (rule for rule in known.rules if known.has_site(rule) and name in rule.context)
+    return name in known.steering.index and sum(rule.tally.successes for rule in rules) >= ESTABLISHED
 
 
 def _follows(name: str, leaders: list[str], lag: int, fit: Fit, known: Knowledge) -> bool:
