@@ -33,7 +33,7 @@ Costs = Iterator[tuple[str, str, float]]
 
 SEED, STEPS, VARIABLES, GOAL = 1_000, 2_000, 9, "b_x decreasing"
 WIDTHS = {1: 640, 10: 2024}  # Ten times the pixels.
-MESSAGES, FRAMES, INTERACTIONS = 200, 40, 250
+MESSAGES, FRAMES, INTERACTIONS = 40, 40, 250
 
 
 @cache
