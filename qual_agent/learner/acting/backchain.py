@@ -256,7 +256,8 @@ class Backchainer:
         known = self.body.known
         names = {known.steering.names[axis] for axis in axes}
         rules = (rule for rule in known.steering.rules if rule.effect.variable in names)
-        return list(dict.fromkeys(gate for rule in rules for gate in gates(rule, known)))
+        # A gate may stop one direction only, and the way to its own switch may lie in the other.
+        return list(dict.fromkeys(gate for rule in rules for gate in gates(rule, known) if gate not in self._path))
 
     def _keep_holding(self, option: Option) -> None:
         known, effect = self.body.known, option.rule.effect
