@@ -1,7 +1,6 @@
 """There is one learner. A profile picks four of its parts, here and nowhere else."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from qual_agent.learner.acting.curiosity import MostToLearn, PracticeChooser
 from qual_agent.learner.acting.invoking import SarsaPolicy
@@ -9,7 +8,6 @@ from qual_agent.learner.acting.policies import PlannedRoutes, RegionPolicy
 from qual_agent.learner.acting.weights import PublishedWeights
 from qual_agent.learner.discovery import effect_rules, published
 from qual_agent.learner.discovery.effect_rules import Proposer
-from qual_agent.learner.discovery.proposers import RevisedRanges
 from qual_agent.learner.qualitative.senses import ChangeDetector, FixedChange, MeasuredChange
 
 LEAST_CHANGE = 0.0015  # a step, in any variable's unit. The paper gives none; on the tray this is 3 cm/s.
@@ -26,7 +24,7 @@ class Profile:
 PROFILES = {
     "default": Profile(
         detector=MeasuredChange(),
-        proposer=Proposer(partial(effect_rules.revise, proposer=RevisedRanges()), fits_motors=True),
+        proposer=Proposer(effect_rules.revise, fits_motors=True),
         chooser=MostToLearn(),
         policy=PlannedRoutes(),
     ),

@@ -95,7 +95,8 @@ def is_cornered(plan: Plan, body: Body) -> bool:
     width = max(UNKNOWN_WIDTHS[0], *((box.high - box.low) / steering.speeds)[list(box.axes)])
     middle, name = plan.middle(body), plan.entry.variable
     targets = {steering.names[axis]: middle[axis] for axis in box.axes}
-    targets[name] += plan.entry.sign * min(width, UNKNOWN_WIDTHS[1]) * steering.speeds[steering.index[name]]
+    along = steering.index[name]
+    targets[name] = middle[along] + plan.entry.sign * min(width, UNKNOWN_WIDTHS[1]) * steering.speeds[along]
     behind = steering.toward(middle, targets)
     return body.steps_between(behind, steering.within_limits(behind)) > 1
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.drafting import Draft
 from qual_agent.learner.discovery.inquiry import Inquiry
-from qual_agent.learner.discovery.proposers import Cut
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.rules import RELIABLE
 

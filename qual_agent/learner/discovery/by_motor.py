@@ -1,11 +1,11 @@
 """Drafts for an effect that follows a motor, in the contexts where it does, or that follows one magnitude."""
 
 from qual_agent.learner.discovery.contexts import LEAST_ONSETS, ContextSearch
+from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.drafting import Draft
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.inquiry import FEW, SURE, Inquiry
 from qual_agent.learner.discovery.motor_rules import STRONG
-from qual_agent.learner.discovery.proposers import Cut
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.qualitative.conditions import Change, Interval
 from qual_agent.learner.qualitative.landmarks import Landmark
@@ -55,7 +55,7 @@ def _from_magnitude(inquiry: Inquiry, search: ContextSearch) -> Sliced[list[Draf
     """A change may follow from one magnitude alone, as a position does from a speed."""
     evidence, drafts = search.evidence, []
     for name in (*inquiry.known.steering.names, *(name for name in inquiry.magnitudes if name in inquiry.influenced)):
-        if cut := evidence.propose(inquiry.proposer, name, evidence.successes, evidence.failures):
+        if cut := evidence.propose(name, evidence.successes, evidence.failures):
             hits, misses = search.samples({name: cut})
             if len(hits) >= max(FEW, GOOD * len(evidence.successes), SURE * (len(hits) + len(misses))):
                 drafts.append(Draft({name: cut}, name, hits, searched=1))

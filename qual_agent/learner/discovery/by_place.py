@@ -3,10 +3,10 @@
 import numpy as np
 
 from qual_agent.learner.discovery.contexts import ContextSearch
+from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.drafting import Draft
 from qual_agent.learner.discovery.evidence import Candidate, without
 from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, Inquiry
-from qual_agent.learner.discovery.proposers import Cut
 from qual_agent.learner.discovery.sites import extent, find_site, way_in
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.rules import RELIABLE, SOON

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from qual_agent.learner.discovery.cuts import Cut, best_cut, evidence
 from qual_agent.learner.discovery.evidence import Candidate, Evidence, thinned, without
-from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.rules import RELIABLE, SOON, Tally
 from qual_agent.learner.qualitative.arrays import Indices, any_between, earlier
@@ -36,7 +36,6 @@ class ContextSearch:
 
     evidence: Evidence
     successes: Indices
-    proposer: LandmarkProposer
     settable: Mapping[str, float]  # what the agent can set, with its travel in one step where it is steered
 
     def grow(
@@ -90,7 +89,7 @@ class ContextSearch:
 
     def refit(self, candidate: Candidate, names: Sequence[str]) -> Sliced[Candidate]:
         """Cut each of these variables again, given all the others."""
-        for name in names if self.proposer.revises else ():
+        for name in names:
             cut = self._propose(name, *self.samples(without(candidate, name)))
             candidate = {**candidate, name: cut} if cut else candidate
         yield
@@ -112,7 +111,7 @@ class ContextSearch:
             if count % VARIABLES_A_SLICE == 0:
                 yield
             values, blur = self.evidence.series(name), self.evidence.senses.continuous[name].threshold / 4
-            if cut := self.proposer.suggested(values[successes], values[failures]):
+            if cut := best_cut(values[successes], values[failures]):
                 cut = Cut(cut.low - blur, cut.high + blur)
                 holds = cut.covers(values)
                 arrives = holds & ~earlier(holds, 1)
@@ -157,7 +156,7 @@ class ContextSearch:
         return {**candidate, name: cut} if len(cluster) >= LEAST_ONSETS else candidate
 
     def _propose(self, name: str, successes: Indices, failures: Indices) -> Cut | None:
-        cut = self.evidence.propose(self.proposer, name, successes, failures)
+        cut = self.evidence.propose(name, successes, failures)
         if cut and name in self.evidence.trace.variables.motors:
             # More of a command seldom undoes what less of it did, so a second landmark needs evidence of its own.
             failures = thinned(failures)

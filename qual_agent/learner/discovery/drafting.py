@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qual_agent.learner.discovery.evidence import QUIET, Candidate, Evidence, without
-from qual_agent.learner.discovery.proposers import LandmarkProposer
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import Region, Rule
@@ -39,13 +38,11 @@ class Draft:
         return steps
 
 
-def to_rules(
-    drafts: list[Draft], evidence: Evidence, known: Knowledge, proposer: LandmarkProposer
-) -> Sliced[list[Rule]]:
+def to_rules(drafts: list[Draft], evidence: Evidence, known: Knowledge) -> Sliced[list[Rule]]:
     """One rule for each cause, with a region for each of its drafts."""
     rules: list[Rule] = []
     for draft in drafts:
-        conditions = {name: _condition(name, draft, evidence, known, proposer) for name in draft.candidate}
+        conditions = {name: _condition(name, draft, evidence, known) for name in draft.candidate}
         cause = conditions.pop(draft.cause)
         if cause is None:
             continue
@@ -71,20 +68,16 @@ def _same_cause(first: State, second: State, known: Knowledge) -> bool:
     return first == second
 
 
-def _condition(
-    name: str, draft: Draft, evidence: Evidence, known: Knowledge, proposer: LandmarkProposer
-) -> State | None:
+def _condition(name: str, draft: Draft, evidence: Evidence, known: Knowledge) -> State | None:
     if name in known.variables.nominal:
         return known.senses.value(name, int(draft.candidate[name].low))
     if draft.side and name == draft.cause:
         return draft.side
-    bounds = [_bound(name, sign, draft, evidence, known, proposer) for sign in (-1, 1)]
+    bounds = [_bound(name, sign, draft, evidence, known) for sign in (-1, 1)]
     return Interval(name, *bounds) if any(bounds) else None
 
 
-def _bound(
-    name: str, sign: int, draft: Draft, evidence: Evidence, known: Knowledge, proposer: LandmarkProposer
-) -> Landmark | None:
+def _bound(name: str, sign: int, draft: Draft, evidence: Evidence, known: Knowledge) -> Landmark | None:
     """The landmark at one end of a cut: between the last success and the first failure, or none if that end is idle."""
     cut, values, motor = draft.candidate[name], evidence.series(name), known.variables.motors.get(name)
     hits = values[draft.successes]
@@ -114,19 +107,16 @@ def _bound(
         gap = min(beyond[int(odds) :].min(initial=np.inf), max(reach, 2 * blur, stride))
     if idle:
         return None
-    return _shared(proposer.landmark(edge, float(edge + sign * max(gap, blur / 4))), name, hits, blur, known, proposer)
+    return _shared(Landmark.between(edge, float(edge + sign * max(gap, blur / 4))), name, hits, blur, known)
 
 
-def _shared(
-    new: Landmark, name: str, hits: Floats, blur: float, known: Knowledge, proposer: LandmarkProposer
-) -> Landmark:
+def _shared(new: Landmark, name: str, hits: Floats, blur: float, known: Knowledge) -> Landmark:
     """A landmark that the variable already has, if it would serve as well. That is how landmarks merge."""
     middle = float(np.median(hits))
-    slack = blur if proposer.revises else abs(float(new) - middle) / 2
     serving = [
         old
         for old in known.space(name).landmarks
-        if new.low - slack <= float(old) <= new.high + slack
+        if new.low - blur <= float(old) <= new.high + blur
         and np.mean((hits - float(old)) * (middle - float(new)) > 0) >= 0.9
     ]
     return min(serving, key=lambda old: abs(float(old) - float(new)), default=new)

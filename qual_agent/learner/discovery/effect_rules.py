@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from qual_agent.learner.discovery.by_brink import drafts_by_brink
 from qual_agent.learner.discovery.by_motor import drafts_by_motor
 from qual_agent.learner.discovery.by_place import drafts_by_place
+from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.drafting import Draft, to_rules
 from qual_agent.learner.discovery.evidence import Evidence, SustainedEvidence
 from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, LEAST_SHARE, Inquiry
-from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.places import is_brink
@@ -37,12 +37,12 @@ class Proposer:
     fits_motors: bool  # whether the motors' rules come from a fit of their response, and not from `revise`
 
 
-def revise(evidence: Evidence, known: Knowledge, proposer: LandmarkProposer) -> Sliced[Findings]:
+def revise(evidence: Evidence, known: Knowledge) -> Sliced[Findings]:
     others = replace(known, rules=tuple(rule for rule in known.rules if rule.effect != evidence.effect))
     # New rules reuse the landmarks that they are shown, so hiding the old rules' own is what lets those move.
-    inquiry = Inquiry(evidence, others if proposer.revises else known, proposer)
+    inquiry = Inquiry(evidence, others)
     drafts, drawn_from = yield from _drafts(inquiry)
-    rules = yield from to_rules(drafts, drawn_from, inquiry.known, proposer)
+    rules = yield from to_rules(drafts, drawn_from, inquiry.known)
     sound = [rule for rule in known.rules_for(evidence.effect) if not _refuted(rule, inquiry)]
     yield
     if sound and not _supersedes(rules, sound, inquiry):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from qual_agent.learner.discovery.cuts import Cut, best_cut, evidence
 from qual_agent.learner.discovery.onsets import clear_onsets, sizes_of
-from qual_agent.learner.discovery.proposers import Cut, LandmarkProposer, evidence
 from qual_agent.learner.knowledge.rules import SOON, Tally
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices, any_between, earlier
 from qual_agent.learner.qualitative.conditions import Change, Effect, Value
@@ -81,11 +81,11 @@ class Evidence:
         hits, misses = len(self.within(candidate, successes)), len(self.within(candidate, failures))
         return float(evidence(hits, misses, len(successes), len(failures)))
 
-    def propose(self, proposer: LandmarkProposer, name: str, successes: Indices, failures: Indices) -> Cut | None:
+    def propose(self, name: str, successes: Indices, failures: Indices) -> Cut | None:
         """The best cut of one variable between these successes and failures."""
         hits, misses = self.series(name)[successes], self.series(name)[thinned(failures)]
         if name not in self.trace.variables.nominal:
-            return proposer.improving(hits, misses)
+            return best_cut(hits, misses)
         values = np.unique(hits[~np.isnan(hits)])[:, None]
         gains = evidence((hits == values).sum(axis=1), (misses == values).sum(axis=1), len(hits), len(misses))
         return Cut(*[float(values[gains.argmax(), 0])] * 2) if gains.any() else None

@@ -7,13 +7,14 @@ from itertools import groupby
 
 import numpy as np
 
-from qual_agent.learner.discovery.proposers import RevisedRanges, evidence
+from qual_agent.learner.discovery.cuts import best_cut, evidence
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.records import Run, Try
 from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, PolicyRule, Region, Tally
 from qual_agent.learner.knowledge.skills import Occasion
 from qual_agent.learner.qualitative.arrays import Flags, Floats
 from qual_agent.learner.qualitative.conditions import Interval, State
+from qual_agent.learner.qualitative.landmarks import Landmark
 
 RUNS_KEPT = 80  # of each policy; the latest, so that its rule follows a world that changes
 OCCASIONS_KEPT = 200  # of each goal, which measure any chance to within 7 points, 19 times in 20
@@ -84,13 +85,13 @@ def _best_condition(runs: Sequence[Run], used: set[str], known: Knowledge) -> St
 
 def _propose(name: str, values: Floats, arrived: Flags, known: Knowledge) -> State | None:
     seen = ~np.isnan(values)
-    cut = RevisedRanges().improving(values[seen & arrived], values[seen & ~arrived])
+    cut = best_cut(values[seen & arrived], values[seen & ~arrived])
     if cut is None:
         return None
     if name in known.variables.nominal:
         kinds, counts = np.unique(values[arrived & cut.covers(values)], return_counts=True)
         return known.senses.value(name, int(kinds[counts.argmax()]))
     under, over = values[values < cut.low], values[values > cut.high]
-    above = RevisedRanges().landmark(cut.low, float(under.max())) if len(under) else None
-    below = RevisedRanges().landmark(cut.high, float(over.min())) if len(over) else None
+    above = Landmark.between(cut.low, float(under.max())) if len(under) else None
+    below = Landmark.between(cut.high, float(over.min())) if len(over) else None
     return Interval(name, above, below) if above or below else None

@@ -5,7 +5,6 @@ import numpy as np
 from qual_agent.learner.discovery.contexts import IMPROVEMENT, LEAST_ONSETS, ContextSearch
 from qual_agent.learner.discovery.drafting import Draft
 from qual_agent.learner.discovery.evidence import Candidate, Evidence, thinned
-from qual_agent.learner.discovery.proposers import LandmarkProposer
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import RELIABLE, SUFFICIENTLY_RELIABLE
@@ -23,8 +22,8 @@ ONSET_EVIDENCE, COMMON_EVIDENCE = 0.2, 9.0  # nats more for each onset, and at m
 
 
 class Inquiry:
-    def __init__(self, evidence: Evidence, known: Knowledge, proposer: LandmarkProposer):
-        self.evidence, self.known, self.proposer = evidence, known, proposer
+    def __init__(self, evidence: Evidence, known: Knowledge):
+        self.evidence, self.known = evidence, known
         variables, steering, effect = known.variables, known.steering, evidence.effect
         self.influenced = {*variables.motors, *(rule.effect.variable for rule in known.rules)} - {effect.variable}
         if isinstance(effect, Value) and len(known.senses.shares[effect.variable]) > 2:
@@ -39,7 +38,7 @@ class Inquiry:
 
     def search(self, evidence: Evidence, successes: Indices) -> ContextSearch:
         settable = self.settable | dict.fromkeys(self.known.variables.motors, 0.0)
-        return ContextSearch(evidence, successes, self.proposer, settable)
+        return ContextSearch(evidence, successes, settable)
 
     def complete(self, search: ContextSearch, candidate: Candidate, fixed: set[str]) -> Sliced[Candidate]:
         """Ask the remaining variables. Magnitudes offer chance the most, so they wait until reliability is poor."""

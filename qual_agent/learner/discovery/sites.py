@@ -6,8 +6,8 @@ of them, and each effect has only to say which part of it matters.
 
 import numpy as np
 
+from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.evidence import Candidate, Evidence, without
-from qual_agent.learner.discovery.proposers import Cut
 from qual_agent.learner.knowledge.steering import Steering
 from qual_agent.learner.qualitative.arrays import Flags, Floats, Indices
 from qual_agent.learner.qualitative.conditions import Change

@@ -12,6 +12,10 @@ class Landmark:
     low: float
     high: float
 
+    @staticmethod
+    def between(one: float, other: float) -> "Landmark":
+        return Landmark(min(one, other), max(one, other))
+
     def __float__(self) -> float:
         return (self.low + self.high) / 2
 
