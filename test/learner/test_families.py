@@ -79,6 +79,8 @@ def test_a_context_takes_as_many_variables_as_the_evidence_asks_for():
     assert [rule.context for rule in agent.rules() if str(rule.effect) == "lamp is true"] == [("x0", "x1", "armed")]
 
 
-def test_much_pushing_does_not_cost_it_the_variables_that_its_skills_rest_on():
-    world = FAMILIES["shapes"].draw(1_002)
-    assert score(train(world, 5_000, seed=1_002), world, 10, seed=0) >= 0.9
+@pytest.mark.needs("mujoco")
+@pytest.mark.parametrize(("name", "seed"), [("shapes", 1_002), ("paper", 2_002)], ids=["late", "early"])
+def test_much_pushing_does_not_cost_it_the_variables_that_its_skills_rest_on(name, seed):
+    world = FAMILIES[name].draw(seed)
+    assert score(train(world, FAMILIES[name].steps, seed), world, 10, seed=0) >= 0.9

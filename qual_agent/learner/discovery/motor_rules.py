@@ -56,8 +56,7 @@ class Pushes:
 def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Rule]]:
     """Rules for the variables that follow the motors wherever they are free to. `known` supplies earlier limits."""
     pushes, explained = {}, {}
-    # What is known to occur at a site, such as a gap closing, follows the motors from one side at a time only.
-    remote = {rule.cause.variable for rule in known.rules if known.has_site(rule) and len(rule.context) > 1}
+    remote = {rule.cause.variable for rule in known.rules if _is_a_gap_closing(rule, known)}
     for name in fit.gains:
         if name not in known.senses.continuous or name in remote:
             continue
@@ -87,6 +86,17 @@ def find_motor_rules(trace: Trace, fit: Fit, known: Knowledge) -> Sliced[list[Ru
         yield
     steered = {rule.effect.variable for rule in rules} | set(trace.variables.nominal)
     return [rule for rule in rules if steered.issuperset(rule.context)]
+
+
+def _is_a_gap_closing(rule: Rule, known: Knowledge) -> bool:
+    """Whether a rule's cause is the end of a magnitude's range, met at a place that is marked relative to a thing.
+
+    Such a magnitude follows the motors from one side at a time only, and must not be taken for steerable.
+    """
+    steering, cause = known.steering, rule.cause
+    axes = [steering.index[name] for name in rule.context if name in steering.index]
+    relative = len(axes) > 1 and np.isinf([steering.low[axes], steering.high[axes]]).all()
+    return bool(relative and known.has_site(rule) and isinstance(cause, Interval) and not (cause.above and cause.below))
 
 
 def untested(rule: Rule, trace: Trace) -> bool:
