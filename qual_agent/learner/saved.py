@@ -163,7 +163,7 @@ class _PolicyRule(_Part):
 class _Knowledge(_Part):
     landmarks: list[_Landmark]
     rules: list[_Rule]
-    policy_rules: list[_PolicyRule] | None = None
+    policy_rules: list[_PolicyRule]
     policies: dict[str, ActionValues]
     activations: dict[str, tuple[Activation, ...]] = {}
     senses: Senses
@@ -207,8 +207,6 @@ class _Knowledge(_Part):
             raise InputError("each of its activations needs a reading of every variable")
         known = Knowledge(variables, self.senses, rules, self.policies, kept, self.activations)
         untried = known.untried_policies()
-        if self.policy_rules is None:
-            return replace(known, policy_rules=untried)
         # A policy's rule goes when the rule that it leads to is deleted.
         served = (rule for rule in self.policy_rules if rule.to in untried)
         return replace(known, policy_rules={rule.to: rule.to_rule(untried[rule.to], marks, known) for rule in served})
@@ -226,7 +224,7 @@ class Learning(_Part):
 
     leads: list[_Lead]
     gaps: tuple[Gap, ...]
-    experience: Experience = Field(default_factory=Experience)
+    experience: Experience
     random: dict[str, JsonValue]
     progress: Progress
     premises: _Knowledge | None
