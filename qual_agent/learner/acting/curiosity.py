@@ -49,7 +49,7 @@ INFANCY = 500  # steps in which every motor is expected to steer something, and 
 TROUGH = 10.0  # the weight of following a magnitude down, while nothing has been met
 SURVEY = 70.0  # the weight of tapping the untried sides of a place; it fades as its rules are practised
 SWEEP = 20.0  # the weight of driving a cornered thing on, as far as it goes
-GENTLE, UNSURE = 0.55, 2_000  # the share of full speed while there is something to keep, and for how many steps
+GENTLE = 0.55  # of full speed, at most, while there is something to keep
 FIRST_GAUGING = 1_000  # steps; until then, finding things matters more than exact dead bands
 SURE = 2  # trials of a brink
 FAMILIAR = 8  # tries after which a rule that works is a third as interesting
@@ -72,7 +72,7 @@ class MostToLearn:
     def choose(self, backchainer: Backchainer, hints: Hints, steps: int) -> Steps:
         actor, body = backchainer.actor, backchainer.body
         # A touch that comes as a surprise sends a thing as far as the robot goes before it can stop.
-        body.top_pace = GENTLE if actor.keep and steps < UNSURE else 1.0
+        body.top_pace = GENTLE if actor.keep else 1.0
         choices = list(self._motor_work(actor, steps))
         if steps >= FIRST_BABBLING and not body.known.senses.relearning:
             leads = [lead for lead in hints.leads if not body.holds(lead.effect)]
