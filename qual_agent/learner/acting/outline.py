@@ -47,6 +47,10 @@ class Outline:
     def untried(self) -> list[Side]:
         return [side for side in self._sides if side not in self.edges]
 
+    def across(self, axis: int) -> list[int]:
+        """The other axes."""
+        return [other for other in self.axes if other != axis]
+
     def box(self, speeds: Floats, doubt: float = 0.0) -> Box:
         """The likely extent. An edge that has not been met lies further out by `doubt` of the width."""
         met = [axis for axis in self.axes if {(axis, 1), (axis, -1)} <= self.edges.keys()]
@@ -97,7 +101,7 @@ class Outline:
 def _effects_from(side: Side, outline: Outline, known: Knowledge) -> int:
     """How often something has followed entering there. A region that misses the middle was only a glancing blow."""
     count, entry = 0, Change(known.steering.names[side[0]], side[1])
-    across = [axis for axis in outline.axes if axis != side[0]]
+    across = outline.across(side[0])
     for rule in (rule for rule in known.rules if isinstance(rule.effect, Change)):
         for region in (region for region in rule.regions if region.entry == entry):
             box = Box.of((rule.cause, *region.conditions), known.steering)

@@ -38,7 +38,7 @@ def survey(backchainer: Backchainer, plan: Plan, effect: Effect, outline: Outlin
             if outline.edges:
                 return  # By now the rules know more than the outline does.
             taps[side], mishaps = 0, mishaps + 1
-        elif (abs(touch - tap.middle(body)) < IN_LINE * speeds)[_across(outline, axis)].all():
+        elif (abs(touch - tap.middle(body)) < IN_LINE * speeds)[outline.across(axis)].all():
             taps[side] -= 1
             if all(map(body.sees, body.known.still)):
                 outline.edges[side] = touch[axis]
@@ -52,14 +52,10 @@ def _tap(plan: Plan, outline: Outline, side: Side, body: Body) -> Plan:
     steering, (axis, sign) = body.known.steering, side
     likely, around = outline.box(steering.speeds), outline.box(steering.speeds, DOUBT)
     lane = Box(around.low.copy(), around.high.copy())
-    for other in _across(outline, axis):
+    for other in outline.across(axis):
         middle = (likely.low[other] + likely.high[other]) / 2
         lane.low[other], lane.high[other] = middle + np.array([-1, 1]) * steering.speeds[other]
     return replace(plan, box=lane, motors={}, entry=Change(steering.names[axis], sign), cause=None, keep_out=around)
-
-
-def _across(outline: Outline, axis: int) -> list[int]:
-    return [other for other in outline.axes if other != axis]
 
 
 def _within_reach(steps: Steps, outline: Outline, side: Side, body: Body) -> Steps:
