@@ -200,7 +200,7 @@ class _Knowledge(_Part):
         if not (0 <= self.senses.inertia < 1 and 0 <= self.senses.delay < RECALL):
             raise InputError(f"its senses need an inertia from 0 to below 1, and a delay from 0 to below {RECALL}")
         known = Knowledge(variables, self.senses)
-        marks = {mark.name: (mark.variable, Landmark(*sorted((mark.low, mark.high)))) for mark in self.landmarks}
+        marks = {mark.name: (mark.variable, Landmark.between(mark.low, mark.high)) for mark in self.landmarks}
         rules = tuple(rule.to_rule(marks, known) for rule in self.rules)
         kept = frozenset(marks[mark.name] for mark in self.landmarks if mark.kept)
         if any(len(start) != len(variables.sensed) for each in self.activations.values() for start, _ in each):

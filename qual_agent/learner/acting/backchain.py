@@ -16,7 +16,7 @@ from qual_agent.learner.acting.policies import Actor, RegionPolicy
 from qual_agent.learner.acting.reach import Option, first_missing, gates, missing, options, policy_rule, ways_to_cause
 from qual_agent.learner.knowledge.places import Box
 from qual_agent.learner.knowledge.records import Readings, Run, Try
-from qual_agent.learner.knowledge.rules import AnyRule, PolicyRule
+from qual_agent.learner.knowledge.rules import AnyRule, PolicyRule, Rule
 from qual_agent.learner.knowledge.skills import MOST_TRIES
 from qual_agent.learner.qualitative.arrays import Floats
 from qual_agent.learner.qualitative.conditions import Change, Condition, Effect, Interval, Value
@@ -91,14 +91,14 @@ class Backchainer:
 
     def invoke(self, option: Option, aim: Aim) -> Steps:
         """One whole try of a rule."""
-        rule = option.rule
+        rule, cramped = option.rule, option.plan.is_cramped(self.body)
         try:
             with self._pursuing(rule.effect), self._using(rule):
                 yield from until(aim.finished, self._policy.invoke(self, option, aim))
         except StuckError:
-            self.actor.note(Try(rule.key, False, self._starts.pop(rule.key, ())))
+            self.actor.note(Try(rule.key, False, self._starts.pop(rule.key, ()), cramped))
             raise
-        self.actor.note(Try(rule.key, True, self._starts.pop(rule.key, ())))
+        self.actor.note(Try(rule.key, True, self._starts.pop(rule.key, ()), cramped))
         self._keep_holding(option)
 
     def activate(self, key: str) -> None:
@@ -111,7 +111,7 @@ class Backchainer:
         body = self.body
         for name in plan.motors:
             self._held.pop(body.known.variables.motor_index[name], None)
-        yield from self.achieve([*plan.needs, *self._gates(plan.box.axes)])
+        yield from self.achieve([*plan.needs, *self._gates(self._steering_rules(plan))])
         with self._using(policy := policy_rule(key, plan, body)):
             if policy:
                 yield from self._clear_the_way(policy, plan)
@@ -134,23 +134,25 @@ class Backchainer:
         body, steering = self.body, self.body.known.steering
         signs = {change.variable: change.sign for change in changes if change.variable in steering.index}
         axes = tuple(steering.index[name] for name in signs)
-        yield from self.achieve(self._gates(axes))
+        rules = [rule for change in changes if change.variable in signs for rule in body.known.rules_for(change)]
+        yield from self.achieve(self._gates([rule for rule in rules if rule.drive]))
         step = (
             steering.followers(axes) @ (steering.speeds[list(axes)] * list(signs.values())) if axes else 0 * body.noise
         )
         span = max((body.known.senses.continuous[name].span for name in signs), default=0)
         ahead = body.here + (DEPTH + span) * step
-        back = steering.within_limits(ahead) - ahead
+        # After a failure, the robot may be against a limit that no rule knows of.
+        back = body.here - ahead if self._failures[tuple(changes)] else steering.within_limits(ahead) - ahead
         for _ in range(int(body.steps_between(ahead, ahead + back))):
             yield body.move(back)
         for _ in range(body.patience + span):
             yield body.move(step)
             if worked := all(map(body.holds, changes)):
                 break
-        for change in changes:
-            for rule in body.known.rules_for(change) if change.variable in signs else ():
-                self.actor.note(Try(rule.key, worked))
+        for rule in rules:
+            self.actor.note(Try(rule.key, worked))
         if not worked:
+            self._failures[tuple(changes)] += 1
             raise StuckError(f'"{" and ".join(map(str, changes))}" did not follow the motors')
 
     def _change_circumstances(self, effect: Value) -> Steps:
@@ -205,7 +207,7 @@ class Backchainer:
     def _go_to(self, conditions: Sequence[Condition]) -> Steps:
         body = self.body
         plan = Plan((), Box.of(conditions, body.known.steering), {})
-        yield from self.achieve(self._gates(plan.box.axes))
+        yield from self.achieve(self._gates(self._steering_rules(plan)))
         route = travel(body, lambda: plan.middle(body), hazards(body, except_at=plan.middle(body)))
         places = [c for c in conditions if isinstance(c, Interval) and c.variable in body.known.steering.index]
         yield from until(lambda: plan.ready(body) and all(map(body.holds, places)), route)
@@ -252,10 +254,12 @@ class Backchainer:
         if lost:
             raise StuckError(f'"{lost[0]}" did not last')
 
-    def _gates(self, axes: Sequence[int]) -> list[Condition]:
+    def _steering_rules(self, plan: Plan) -> list[Rule]:
+        steering = self.body.known.steering
+        return [rule for rule in steering.rules if steering.index[rule.effect.variable] in plan.box.axes]
+
+    def _gates(self, rules: Sequence[Rule]) -> list[Condition]:
         known = self.body.known
-        names = {known.steering.names[axis] for axis in axes}
-        rules = (rule for rule in known.steering.rules if rule.effect.variable in names)
         # A gate may stop one direction only, and the way to its own switch may lie in the other.
         return list(dict.fromkeys(gate for rule in rules for gate in gates(rule, known) if gate not in self._path))
 

@@ -79,6 +79,11 @@ class Plan:
         speeds = body.known.steering.speeds
         return np.maximum(np.minimum((self.box.high - self.box.low) / 4, 0.6 * speeds), 0.15 * speeds + body.noise)
 
+    def is_cramped(self, body: Body) -> bool:
+        """Whether a limit of travel keeps the robot from the middle of the place."""
+        middle = self.middle(body)
+        return bool((abs(body.known.steering.within_limits(middle) - middle) > self.slack(body)).any())
+
     def ready(self, body: Body) -> bool:
         """Whether the cause can be tried from here."""
         axes = list(self.box.axes)

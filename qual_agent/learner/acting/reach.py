@@ -18,7 +18,9 @@ UNHEARD_OF = 0.5  # of a variable's known range: in a bounded world, a goal furt
 MISJUDGED = 0.12  # of a distance
 WEAKER = 0.7  # of the best size of an effect, below which a region is a last resort
 HOPELESS = 0.2  # the chance that a policy arrives, below which it is not worth setting out
-PER_NEED = 0.85  # the promise that is left for each condition to be brought about first
+# The share of an option's promise that is left for each step to its place, for each condition to be brought about
+# first, and for each of those that means moving a thing, which nobody asked for.
+PER_STEP, PER_NEED, PER_THING_MOVED = 0.998, 0.85, 0.3
 Path = tuple[Condition, ...]  # the goals that are waiting on this one
 
 
@@ -77,8 +79,7 @@ def options(effect: Condition, body: Body, path: Path) -> list[tuple[float, Opti
             promise *= 0.5 if option.region.size < WEAKER * strongest else 1.0
             promise *= _chance_of_arriving(option, body, (*path, effect))
             steps = body.steps_between(body.here, plan.middle(body))
-            unmet = sum(not body.holds(need) for need in plan.needs)
-            found.append((promise * 0.998**steps * PER_NEED**unmet, option))
+            found.append((promise * PER_STEP**steps * _readiness(plan.needs, body), option))
     return found
 
 
@@ -112,7 +113,12 @@ def _chance_of_arriving(option: Option, body: Body, path: Path) -> float:
         return 1.0
     if first_missing(rule.conditions, body, path):
         return rule.elsewhere.estimate
-    return rule.tally.hope * PER_NEED ** sum(not body.holds(each) for each in rule.conditions)
+    return rule.tally.hope * _readiness(rule.conditions, body)
+
+
+def _readiness(needs: Iterable[State], body: Body) -> float:
+    unmet = (need for need in needs if not body.holds(need))
+    return math.prod(PER_THING_MOVED if need.variable in body.known.still else PER_NEED for need in unmet)
 
 
 def _barred(option: Option, body: Body, path: Path) -> str | None:

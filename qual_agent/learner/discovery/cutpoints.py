@@ -14,7 +14,7 @@ DIFFERENCE = 0.85  # between the shares of two histograms in one bucket, that is
 FEWEST_EVENTS = 8  # from which a histogram is believed
 
 
-def best_cut(values: Floats, succeeded: Flags) -> Landmark | None:
+def best_boundary(values: Floats, succeeded: Flags) -> Landmark | None:
     """Fayyad and Irani's cut: the one of highest information gain, if it passes their test of description length."""
     order, count = np.argsort(values), len(values)
     values, hits = values[order], np.cumsum(succeeded[order], dtype=float)

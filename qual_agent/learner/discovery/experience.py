@@ -28,7 +28,12 @@ class Experience:
     occasions: dict[str, list[Occasion]] = field(default_factory=dict)  # by the goal's text
 
     def count(self, tried: Try, began: int, known: Knowledge) -> None:
-        """Add a try to the occasion that began at an age, unless the goal has been reached on it already."""
+        """Add a try to the occasion that began at an age, unless the goal has been reached on it already.
+
+        Practice drives things to the edge of reach and goes on trying there, which says little of anywhere else.
+        """
+        if tried.cramped:
+            return
         for goal in {str(rule.effect) for rule in known.rules if rule.key == tried.rule}:
             occasions = self.occasions.setdefault(goal, [])
             now = occasions.pop() if occasions and occasions[-1].began == began else Occasion(began, 0, False)

@@ -250,5 +250,5 @@ def _beyond_dead_band(trace: Trace, fit: Fit, side: int) -> Interval:
     motor, edge = trace.variables.motors[name], fit.response.edges[side]
     width = min(fit.response.widths[side], edge)
     ends = (float(motor.rest + share * (motor.end(sign) - motor.rest)) for share in (edge - width, edge + width))
-    landmark = Landmark(*sorted(ends))
+    landmark = Landmark.between(*ends)
     return Interval(name, above=landmark) if sign > 0 else Interval(name, below=landmark)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qual_agent.learner.discovery.cutpoints import best_cut, standing_out
+from qual_agent.learner.discovery.cutpoints import best_boundary, standing_out
 from qual_agent.learner.discovery.effect_rules import Findings
 from qual_agent.learner.discovery.evidence import Evidence
 from qual_agent.learner.discovery.slices import Sliced
@@ -109,7 +109,7 @@ def _with_better_cause(rule: Rule, evidence: Evidence, known: Knowledge) -> tupl
         # Whoever sets a motor carries out the whole plan for that event, so memory holds these activations.
         steps = _onsets(side, evidence)[-LATEST:]
         values, followed = evidence.series(name)[steps], evidence.followed(steps)
-        cut = best_cut(values, followed) if 2 * len(steps) >= LATEST else None
+        cut = best_boundary(values, followed) if 2 * len(steps) >= LATEST else None
         if cut and followed[sign * values > sign * float(cut)].mean() >= followed.mean() + IMPROVEMENT:
             known = replace(known, kept=known.kept | {(name, cut)})
     return replace(rule, cause=_side(name, sign, known)), known
@@ -143,7 +143,7 @@ def _refined(name: str, activations: Activations, known: Knowledge) -> Iterator[
     values, succeeded = activations.values[name][-LATEST:], activations.succeeded[-LATEST:]
     for interval in qualitative_values(name, known) if name in known.senses.continuous else ():
         inside = interval.holds(values)
-        if cut := best_cut(values[inside], succeeded[inside]):
+        if cut := best_boundary(values[inside], succeeded[inside]):
             yield _with_landmark(known, name, cut)[0]
 
 

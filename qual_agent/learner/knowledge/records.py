@@ -15,6 +15,7 @@ class Try:
     rule: str  # its key
     worked: bool
     start: Readings = ()  # as the plan for its cause began, if it got that far
+    cramped: bool = False  # its place was partly beyond a limit of travel
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from qual_agent.learner.knowledge.rules import Rule
 
 MOST_TRIES = 4  # at one effect, before the goal that needs it is told
 MOST_SETBACKS = 3  # times that every way to its goal may fail before an attempt gives up
-PRIOR_OCCASIONS, PRIOR_TRIES = 5, 2  # how many of each the rule's own count is worth
+PRIOR_OCCASIONS, PRIOR_TRIES = 3, 2  # how many of each the rule's own count is worth
+LASTING = 0.1  # share of a rule's failures that no retry mends, until practice shows otherwise; most are grazes
 FITTING_ROUNDS = 30  # of expectation-maximisation, which settles to a tenth of a point in about 20
 
 
@@ -60,8 +61,7 @@ def reliability(occasions: Sequence[Occasion], expected: float, age: int) -> flo
     weights = np.minimum([2 * each.began / max(age, 1) for each in occasions], 1.0)
     won = np.array([each.worked for each in occasions], dtype=bool)
     failures = np.array([each.failures for each in occasions])
-    # Until practice tells them apart, half of a rule's failures are taken to be of the kind that a retry mends.
-    allowed = expected_allowed = (1 + expected) / 2
+    allowed = expected_allowed = 1 - LASTING * (1 - expected)
     works, wins = expected, weights @ won
     for _ in range(FITTING_ROUNDS):
         unlucky = allowed * (1 - works) ** failures

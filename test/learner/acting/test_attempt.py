@@ -3,6 +3,7 @@ import math
 import pytest
 
 from qual_agent import Agent
+from qual_agent.worlds.toy.pushing import Physics, PushingWorld
 from qual_agent.worlds.world import Pose
 
 
@@ -129,6 +130,36 @@ def test_a_block_with_no_room_behind_it_is_refused(pusher, scene, pursue):
     world = scene()
     world.place("b", Pose(0.2, 0.15))
     assert "beyond the limit of h_x" in pursue(pusher, world, "b_x decreasing")[0].reason
+
+
+def test_it_backs_away_from_a_limit_that_no_rule_knows_of(edited, pursue):
+    def forget_limits(file):
+        for rule in (rule for rule in file["rules"] if rule["drive"]):
+            rule["regions"][0]["when"] = []
+
+    world = PushingWorld(Physics(start=(-0.2, 0.15)))
+    assert pursue(edited(forget_limits), world, "h_x decreasing")[0].status == "succeeded"
+
+
+def test_a_gate_on_one_direction_does_not_bar_the_other(edited, scene, pursue):
+    def add_gate(file):
+        rule = next(rule for rule in file["rules"] if rule["effect"] == "h_x increasing")
+        rule["regions"][0]["when"].append({"variable": "b_a", "value": 0})
+
+    assert pursue(edited(add_gate), scene(), "h_x decreasing")[0].status == "succeeded"
+
+
+def test_a_surer_rule_is_passed_over_if_the_block_would_first_have_to_be_moved(edited, scene, pursue):
+    def add_rule_for_the_near_edge(file):
+        rule = next(rule for rule in file["rules"] if rule["effect"] == "b_x decreasing")
+        usual = rule["regions"][0] = rule["regions"][0] | {"successes": 8, "trials": 12}
+        file["landmarks"].append({"name": "edge", "variable": "b_y", "low": 0.1, "high": 0.1})
+        rule["regions"].append(
+            usual | {"successes": 12, "when": [*usual["when"], {"variable": "b_y", "below": "edge"}]}
+        )
+
+    attempt, seen = pursue(edited(add_rule_for_the_near_edge), scene(), "b_x decreasing")
+    assert (attempt.status, seen[-1]["b_y"]) == ("succeeded", pytest.approx(0.15, abs=0.003))
 
 
 def test_it_times_out(pusher, scene, pursue):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from qual_agent.experiment.families import score, train
+from qual_agent.experiment.families import FAMILIES, score, train
 from qual_agent.learner.knowledge.skills import Occasion, reliability
 from qual_agent.worlds.toy.faulty import FaultyButton
 from qual_agent.worlds.toy.pushing import Physics, PushingWorld
@@ -23,6 +23,12 @@ def test_one_slip_in_a_few_tries_does_not_condemn_a_sound_rule():
 def test_the_pushes_are_stated_as_trials_find_them(pusher):
     stated = [skill.reliability for skill in pusher.skills() if skill.goal.startswith("b_")]
     assert stated == pytest.approx([score(pusher, PushingWorld(Physics()), 20, seed=0)] * 4, abs=0.1)
+
+
+def test_failures_at_the_edge_of_reach_do_not_count_against_a_push():
+    family = FAMILIES["shapes"]
+    skills = train(family.draw(1_002), family.steps, seed=1_002).skills()
+    assert min(skill.reliability for skill in skills if skill.goal.startswith("b_")) > 0.9
 
 
 def test_a_skill_that_often_fails_says_so():
