@@ -1,4 +1,4 @@
-"""Which observations the learner takes, going by their stamps."""
+"""Which observations an agent takes, live or from a recording, going by their stamps."""
 
 import math
 from typing import NamedTuple
@@ -24,8 +24,8 @@ class Pacer:
         self._last = self._due = -math.inf
         self._interrupts: set[float] = set()
 
-    def interrupt(self, stamp: float) -> None:
-        """Make a break of the first observation that is taken at or after a stamp."""
+    def interrupt(self, stamp: float = -math.inf) -> None:
+        """Make a break of the first observation that is taken at or after a stamp, or else of the next."""
         self._interrupts.add(stamp)
 
     def take(self, stamp: float) -> Beat | None:

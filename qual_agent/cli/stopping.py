@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+from qual_agent.signals import ending_signals
+
 SIGNAL_EXIT_BASE = 128
 """A shell reports a program that a signal ended as this plus the signal's number."""
 
@@ -19,9 +20,7 @@ def deferred_signals() -> Iterator[Callable[[], None]]:
         if received:
             sys.exit(SIGNAL_EXIT_BASE + received[0])
 
-    # A signal that was being ignored, as under nohup, stays ignored.
-    heeded = [number for number in ENDING_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, lambda came, _: received.append(came)) for number in heeded}
+    before = {number: signal.signal(number, lambda came, _: received.append(came)) for number in ending_signals()}
     try:
         yield stop_if_asked
     finally:

@@ -13,6 +13,7 @@ from qual_agent.commissioning.touring import Sighting, fit_camera
 from qual_agent.config import Config, read_config_file, validated
 from qual_agent.errors import FileError, InputError
 from qual_agent.files import write_atomically
+from qual_agent.learner.qualitative.conditions import quoted
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception import Tracker
 from qual_agent.perception.arrays import Pair, Picture
@@ -136,6 +137,6 @@ def _keep(area: Area, blocks: list[str]) -> str:
     for block in blocks:
         for axis, (low, high) in area:
             margin = (high - low) * (1 - KEPT_SHARE) / 2
-            name = f"{block}_{axis}" if block.isidentifier() else f'"{block}_{axis}"'
+            name = quoted(f"{block}_{axis}")
             conditions.append(f"{low + margin:.3f} < {name} < {high - margin:.3f}")
     return " and ".join(conditions)

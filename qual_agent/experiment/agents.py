@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from qual_agent.errors import FileError
-from qual_agent.experiment.run_folder import AGENT
+from qual_agent.experiment.run_folder import agent_file
 from qual_agent.learner.agent import Agent
 from qual_agent.worlds.description import DIMENSIONS
 from qual_agent.worlds.world import Robot
@@ -15,7 +15,7 @@ def new_agent(robot: Robot, seed: int, profile: str = "default", period: float =
 
 def load_agent(path: Path, robot: Robot) -> Agent:
     """The agent in a file, or in a run folder, provided that it has the robot's motors and variables."""
-    agent = Agent.load(path / AGENT if path.is_dir() else path)
+    agent = Agent.load(agent_file(path))
     for what, its, needed in (
         ("motors", agent.motors, robot.motors),
         ("variables", (*agent.continuous, *agent.nominal), (*robot.continuous, *robot.nominal)),

@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from pydantic import BaseModel
 
@@ -17,28 +18,37 @@ from qual_agent.worlds.world import Layout
 
 AGENT, RESULT, DISCOVERIES, CURVE = "agent.json", "result.json", "discoveries.jsonl", "curve.csv"
 CLIPS, PAGE = "clips.json", "report.html"
+FILES = (AGENT, RESULT, DISCOVERIES, CURVE, CLIPS, PAGE)
 VERSION = 1
 RUNS = Path("runs")
 
 
-def claim_folder(out: Path | None, name: str, *, overwrite: bool = False) -> Path:
-    """A folder that is safe to write a run into: `out`, or else the first of runs/NAME-1, -2, ... that is new."""
-    out = out or fresh_folder(name)
+def agent_file(path: Path) -> Path:
+    """Where the agent is, given that file or its run folder."""
+    return path / AGENT if path.is_dir() else path
+
+
+def claim_folder(out: Path | None, name: str, *, overwrite: bool = False, files: Sequence[str] = FILES) -> Path:
+    """A folder that is safe to write a run's `files` into, of which the first holds what was learned.
+
+    It is `out`, or else the first of runs/NAME-1, -2, ... that is new.
+    """
+    out = out or _fresh_folder(name)
     with _writing(out):
         out.mkdir(parents=True, exist_ok=True)
-        files = [out / file for file in (AGENT, RESULT, DISCOVERIES, CURVE, CLIPS, PAGE)]
-        earlier = [file for file in files if file.exists() and file.stat().st_size]
+        paths = [out / file for file in files]
+        earlier = [file for file in paths if file.exists() and file.stat().st_size]
         if earlier and not overwrite:
             raise FileError(f"{earlier[0]} is from an earlier run. Choose another folder, or add --overwrite.")
         # The earlier agent stays until a new one replaces it.
-        for file in files[1:]:
+        for file in paths[1:]:
             file.unlink(missing_ok=True)
         # A folder that cannot be written is best found out before the run.
-        (out / DISCOVERIES).touch()
+        TemporaryFile(dir=out).close()
     return out
 
 
-def fresh_folder(name: str) -> Path:
+def _fresh_folder(name: str) -> Path:
     """Make the first of runs/NAME-1, -2, ... that does not exist. Two runs that start together get different ones."""
     with _writing(RUNS):
         RUNS.mkdir(exist_ok=True)
@@ -58,6 +68,9 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.agent_path = path / AGENT
+        with _writing(path):
+            path.mkdir(parents=True, exist_ok=True)
+            (path / DISCOVERIES).touch()
         self._curve: dict[int, CurvePoint] = {}
         self._clips: list[Clip] = []
 

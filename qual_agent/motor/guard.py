@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import astuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ class Guard:
 
     def __init__(self, limits: MotorSettings) -> None:
         self._limits = limits
-        self._low, self._high, self.rest = np.transpose([(*ends, 0.0)[:3] for ends in limits.motors.values()])
+        self._low, self._high, self.rest = np.transpose([astuple(motor) for motor in limits.ranges.values()])
         self._bounds = np.tile([-np.inf, np.inf], (len(limits.motors), 1))
         if limits.workspace is not None:
             self._bounds[:] = limits.workspace.x, limits.workspace.y

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveFloat, model_validator
 
 from qual_agent.errors import suggestion
 from qual_agent.files import read_bytes
+from qual_agent.learner.qualitative.variables import Motor
 from qual_agent.settings import Area, Settings, Span, Topic
 
 # In the paper's world a command is newtons. On other arms its ends stand for the top speed.
@@ -89,6 +90,10 @@ class MotorSettings(Settings):
         return implied.get(self.output) or self.interface or "effort"
 
     @property
+    def ranges(self) -> dict[str, Motor]:
+        return {name: Motor(*ends) for name, ends in self.motors.items()}
+
+    @property
     def axis_joints(self) -> list[str]:
         """The joint that each motor drives, where there is no tip."""
         return [] if self.tip else self.axes or self.joints[: len(self.motors)]
@@ -120,7 +125,7 @@ class MotorSettings(Settings):
     @model_validator(mode="after")
     def _check_motors(self) -> Self:
         for name, ends in self.motors.items():
-            if len(ends) not in (2, 3) or not (ends[0] < ends[1] and ends[0] <= (*ends, 0)[2] <= ends[1]):
+            if len(ends) not in (2, 3) or not (ends[0] < ends[1] and ends[0] <= Motor(*ends).rest <= ends[1]):
                 raise ValueError(f'the motor "{name}" is [low, high] around 0, or [low, high, rest]')
         if (self.workspace or self.tip) and len(self.motors) != 2:
             raise ValueError("a workspace and a tip are for two motors, x and y")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from qual_agent.experiment.run_folder import AGENT
+from qual_agent.experiment.run_folder import agent_file
 from qual_agent.learner import saved
 from qual_agent.learner.acting.policies import RegionPolicy
 from qual_agent.learner.agent import Agent
@@ -34,7 +34,7 @@ class Subject:
     @classmethod
     def read(cls, path: Path) -> Self:
         """From an agent's file, or from the run folder that holds it."""
-        path = path / AGENT if path.is_dir() else path
+        path = agent_file(path)
         with saved.reading(path) as file:
             settings = file.settings
             variables = Agent(**dict(settings)).knowledge.variables  # which refuses settings that make no agent

@@ -23,8 +23,8 @@ from qual_agent.motor.guard import Vector
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.arrays import Picture
 from qual_agent.ros.images import CameraFeed, info_topic, read_lens, to_frame
-from qual_agent.ros.running import ENDING_SIGNALS
 from qual_agent.ros.topics import BEST_EFFORT, LATCHED
+from qual_agent.signals import ending_signals
 
 AnyNode = TypeVar("AnyNode", bound=Node)
 
@@ -37,7 +37,7 @@ IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
 def open_bench(namespace: str, *arguments: str) -> Iterator["Bench"]:
     """Any ending signal unwinds like Ctrl-C, so that the nodes can still bring the arm to rest."""
     with ExitStack() as closing:
-        for number in ENDING_SIGNALS:
+        for number in ending_signals():
             closing.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         ros_arguments = ["--ros-args", "-r", f"__ns:=/{namespace.strip('/')}", "--log-level", "fatal", *arguments]
         try:

@@ -98,9 +98,10 @@ class Checkup:
 
     def push(self, shares: Mapping[str, float]) -> None:
         """For one command's time, take motors a share of the way from rest to an end of their range."""
-        ranges = {name: (*ends, 0.0)[:3] for name, ends in self._settings.motors.items() if name in shares}
         command = {
-            name: np.interp(shares[name], (-1, 0, 1), (low, rest, high)) for name, (low, high, rest) in ranges.items()
+            name: np.interp(shares[name], (-1, 0, 1), (motor.low, motor.rest, motor.high))
+            for name, motor in self._settings.ranges.items()
+            if name in shares
         }
         self._commands.publish(command_message(command, self.motor.get_clock().now().to_msg()))
         self.bench.wait(seconds=COMMAND_SECONDS)

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -16,18 +16,13 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from qual_agent.errors import FileError, GoalError, InputError, QualAgentError
+from qual_agent.learner.knowledge.skills import Skill
 from qual_agent.ros.goal_status import Code, GoalStatus, read_status
 from qual_agent.ros.topics import LATCHED, RELIABLE, listen
 
 Value = TypeVar("Value")
 
 POLL_SECONDS = 0.05
-
-
-class Skill(NamedTuple):
-    goal: str
-    reliability: float
-    trials: int
 
 
 class Client:

@@ -17,10 +17,10 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from qual_agent.errors import InputError, QualAgentError
+from qual_agent.signals import ending_signals
 
 # Python runs a signal handler only between waits, so this is how late a quiet node can notice Ctrl-C.
 SIGNAL_POLL_SECONDS = 0.05
-ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STANDARD_ERROR = 2  # The file itself, since a progress bar puts something else in the place of sys.stderr.
 EVENTS_EXECUTOR = "events_executor"
 LEAVING_SECONDS = 15.0
@@ -52,9 +52,9 @@ def every(node: Node, seconds: float, callback: Callable[[], None]) -> None:
 def spin_node(create: Callable[[], Node]) -> int | None:
     """Spin a node until it finishes or a signal comes, and destroy it while ROS is still up. Returns the signal."""
     _endings.clear()
-    _end_on_signals()
+    _end_on(signals := ending_signals())
     # A Gazebo server takes the handlers over as it starts, and hangs on a signal then. So signals wait for the node.
-    signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+    signal.pthread_sigmask(signal.SIG_BLOCK, signals)
     try:
         # rclpy's own handlers close the context first, and the arm's last "stop" is then never sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -65,7 +65,7 @@ def spin_node(create: Callable[[], Node]) -> int | None:
     atexit.register(_limit_leaving)
     gc.freeze()  # Searching all that was imported for garbage would now and then hold a command up for a whole step.
     try:
-        _spin(create())
+        _spin(create(), signals)
     finally:
         rclpy.shutdown()
         gc.collect()  # The middleware closes when the last thing that refers to the node is gone.
@@ -75,9 +75,9 @@ def spin_node(create: Callable[[], Node]) -> int | None:
     return ending
 
 
-def _spin(node: Node) -> None:
-    _end_on_signals()
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
+def _spin(node: Node, signals: list[signal.Signals]) -> None:
+    _end_on(signals)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, signals)
     with ExitStack() as leaving:  # Undone from the last to the first.
         leaving.enter_context(node.handle)  # Keeps the middleware open until the node has done its own ending.
         executor = _executor_for(node)
@@ -103,8 +103,6 @@ def _executor_for(node: Node) -> Executor:
     return SingleThreadedExecutor()
 
 
-def _end_on_signals() -> None:
-    for number in ENDING_SIGNALS:
-        under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
-        if not under_nohup:
-            signal.signal(number, lambda came, _: _endings.append(came))
+def _end_on(signals: list[signal.Signals]) -> None:
+    for number in signals:
+        signal.signal(number, lambda came, _: _endings.append(came))

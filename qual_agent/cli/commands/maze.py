@@ -9,7 +9,6 @@ from typing import Annotated, TypeVar
 from typer import Option
 
 from qual_agent.cli.commands.learn import MOST_SEED
-from qual_agent.errors import FileError
 
 Item = TypeVar("Item")
 
@@ -39,7 +38,7 @@ def command(
 ) -> None:
     """Learn visual classes in a 54-cell maze, and draw the policy and the selected features."""
     from qual_agent.cli.progress import Display
-    from qual_agent.experiment.run_folder import fresh_folder
+    from qual_agent.experiment.run_folder import claim_folder
     from qual_agent.files import write_atomically
     from qual_agent.report.maze import draw_features, draw_policy
     from qual_agent.visual import VisualLearner
@@ -47,13 +46,8 @@ def command(
     from qual_agent.worlds.maze_pictures import read_pictures
 
     maze = Maze(read_pictures(pictures, ROWS * COLUMNS) if pictures else None, layout=seed, slip=slip)
-    folder, steps = out or fresh_folder("maze"), steps or STEPS[criterion]
-    for file in (folder / name for name in (LEARNER, POLICY, FEATURES, RESULT)):
-        if file.exists() and not overwrite:
-            raise FileError(f"{file} is from an earlier run. Choose another folder, or add --overwrite.")
-    learner = VisualLearner(n_actions=len(MOVES), seed=seed)
-    if not (folder / LEARNER).exists():
-        learner.save(folder / LEARNER)  # a folder that cannot be written is best found out before the run
+    folder = claim_folder(out, "maze", overwrite=overwrite, files=(LEARNER, POLICY, FEATURES, RESULT))
+    learner, steps = VisualLearner(n_actions=len(MOVES), seed=seed), steps or STEPS[criterion]
 
     with Display() as display:
         display.begin("Interactions", steps)

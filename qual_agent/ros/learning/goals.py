@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from qual_agent import Agent
 from qual_agent.errors import GoalError
+from qual_agent.pacing import Beat
 from qual_agent.ros.goal_status import Code, GoalStatus
-from qual_agent.ros.learning.pacing import Beat
 
 Listener = Callable[[GoalStatus], None]
 

@@ -15,18 +15,18 @@ from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
 from qual_agent.errors import FileError, InputError
-from qual_agent.ros.configured import declare_config, timeout_clock
+from qual_agent.pacing import Beat, Pacer
+from qual_agent.ros.configured import declare_config, seconds_on, timeout_clock
 from qual_agent.ros.goal_status import Code, GoalStatus, status_message
 from qual_agent.ros.learning.achieve import AchieveServer
 from qual_agent.ros.learning.bulletins import Bulletins
 from qual_agent.ros.learning.goals import Goals, Listener
 from qual_agent.ros.learning.keeping import KeptAgent
 from qual_agent.ros.learning.motor_link import MotorLink
-from qual_agent.ros.learning.pacing import Beat, Pacer
 from qual_agent.ros.learning.settings import LearnerSettings, Mode, settings_for_arm
 from qual_agent.ros.learning.watching import Watched
 from qual_agent.ros.lifecycle import SelfStartingNode
-from qual_agent.ros.named_values import NANOSECONDS, command_message, read_command, read_observation, to_seconds
+from qual_agent.ros.named_values import command_message, read_command, read_observation, to_seconds
 from qual_agent.ros.parameters import declare_settings
 from qual_agent.ros.running import every, run_node
 from qual_agent.ros.topics import RELIABLE, deliver, listen
@@ -55,7 +55,7 @@ class LearnerNode(SelfStartingNode):
         self.watching: Subscription
         self.moving_since: Time | None = None
         """The stamp of the last command, unless that was rest."""
-        self.observed_at, self.saved_at = self._now(), time.monotonic()
+        self.observed_at, self.saved_at = seconds_on(self.clock), time.monotonic()
         self.save_trouble = ""
 
         self.commands = self.create_publisher(JointState, "command", RELIABLE)
@@ -78,7 +78,7 @@ class LearnerNode(SelfStartingNode):
 
     def deactivated(self) -> None:
         self._stop(Code.STOPPED, NOT_ACTIVE)
-        self.pacer.interrupt(0.0)
+        self.pacer.interrupt()
         if self.kept.unsaved:
             self._save()
         deliver(self.commands)
@@ -101,7 +101,7 @@ class LearnerNode(SelfStartingNode):
         # Some cameras leave the stamp at zero, and then the time of arrival is all there is.
         if (beat := self.pacer.take(stamp or time.monotonic())) is None:
             return
-        self.observed_at = self._now()
+        self.observed_at = seconds_on(self.clock)
         command = self.agent.rest()
         try:
             if self.watched is not None:
@@ -142,7 +142,7 @@ class LearnerNode(SelfStartingNode):
     def _stop(self, code: Code, reason: str) -> None:
         """End whatever the arm is doing, without waiting for an observation that may never come."""
         self.goals.end(code, reason)
-        self.pacer.interrupt(0.0)
+        self.pacer.interrupt()
         if self.moving_since is not None and code is Code.STOPPED:
             self._send(self.agent.rest(), self.moving_since)
 
@@ -182,7 +182,7 @@ class LearnerNode(SelfStartingNode):
             )
 
     def _keep_house(self) -> None:
-        now = self._now()
+        now = seconds_on(self.clock)
         self.observed_at = min(self.observed_at, now)  # Simulated time can jump back.
         silent = 0 < self.settings.observation_timeout < now - self.observed_at
         if silent:
@@ -208,9 +208,6 @@ class LearnerNode(SelfStartingNode):
         except FileError as error:
             self.save_trouble = str(error)
             self.get_logger().error(self.save_trouble)
-
-    def _now(self) -> float:
-        return float(self.clock.now().nanoseconds / NANOSECONDS)
 
 
 def _check_mode(parameters: list[Parameter]) -> SetParametersResult:

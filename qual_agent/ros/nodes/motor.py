@@ -15,7 +15,7 @@ from qual_agent.errors import InputError
 from qual_agent.motor.drive import STALE_SECONDS, TICK_SECONDS, Drive
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.ros.arm_output import ArmOutput
-from qual_agent.ros.configured import declare_config, timeout_clock
+from qual_agent.ros.configured import declare_config, seconds_on, timeout_clock
 from qual_agent.ros.lifecycle import SelfStartingNode
 from qual_agent.ros.named_values import NANOSECONDS, read_command, read_observation, to_seconds
 from qual_agent.ros.parameters import declare_settings
@@ -150,7 +150,7 @@ class MotorNode(SelfStartingNode):
         return f"The arm holds still: {self.obstacle}" if self.obstacle else "The arm may move."
 
     def now(self) -> float:
-        return float(self.clock.now().nanoseconds / NANOSECONDS)
+        return seconds_on(self.clock)
 
 
 def main() -> None:

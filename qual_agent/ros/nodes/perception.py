@@ -16,10 +16,10 @@ from qual_agent.perception.attendant import Attendant
 from qual_agent.perception.drawing import annotate
 from qual_agent.perception.repeats import Repeats
 from qual_agent.perception.settings import CameraSettings, PerceptionSettings
-from qual_agent.ros.configured import declare_config, timeout_clock
+from qual_agent.ros.configured import declare_config, seconds_on, timeout_clock
 from qual_agent.ros.images import CameraFeed, image_message, info_topic, read_lens, to_frame
 from qual_agent.ros.lifecycle import SelfStartingNode
-from qual_agent.ros.named_values import NANOSECONDS, observation_message, to_seconds
+from qual_agent.ros.named_values import observation_message, to_seconds
 from qual_agent.ros.parameters import declare_settings
 from qual_agent.ros.running import run_node
 from qual_agent.ros.topics import BEST_EFFORT, LATCHED, RELIABLE, listen
@@ -66,7 +66,7 @@ class PerceptionNode(SelfStartingNode):
             self.debug_images.publish(image_message(annotate(frame, self.tracker, self.attendant.request), header))
 
     def on_hand(self, message: PointStamped) -> None:
-        self.hands.append((self.now(), (message.point.x, message.point.y)))
+        self.hands.append((seconds_on(self.clock), (message.point.x, message.point.y)))
 
     def on_camera_info(self, message: CameraInfo) -> None:
         if self.settings.camera.matrix is None and (lens := read_lens(message)):
@@ -79,18 +79,15 @@ class PerceptionNode(SelfStartingNode):
 
     def hand(self) -> Pair | None:
         """Where the joints had the hand when the frame was taken. A camera's own stamps are not to be trusted."""
-        then = self.now() - self.settings.hand_delay
+        then = seconds_on(self.clock) - self.settings.hand_delay
         return next((place for time, place in reversed(self.hands) if 0 <= then - time < STALE_SECONDS), None)
 
     def attend(self, header: Header, frame: Picture) -> None:
         before = self.attendant.request
-        self.attendant.watch(self.tracker.poses, self.now(), frame)
+        self.attendant.watch(self.tracker.poses, seconds_on(self.clock), frame)
         if self.attendant.request != before:
             self.interrupts.publish(header)
             self.requests.publish(String(data=self.attendant.request))
-
-    def now(self) -> float:
-        return float(self.clock.now().nanoseconds / NANOSECONDS)
 
 
 def main() -> None:
