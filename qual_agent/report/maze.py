@@ -1,22 +1,21 @@
 """Drawings of what a visual learner made of the maze: its policy, and the features that it selected."""
 
 import io
-from typing import Any
 
 import numpy as np
+from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
-from matplotlib.patheffects import withStroke
 
 from qual_agent.perception.arrays import Picture
 from qual_agent.visual import VisualLearner
 from qual_agent.worlds.maze import MOVES, Maze
-from qual_agent.worlds.maze_pictures import middle_of
+from qual_agent.worlds.maze_pictures import VIEW_SIDE, middle_of
 
 CELL_INCHES = 1.5
 RIGHT, WRONG = "#0072b2", "#d55e00"  # told apart by colour-blind readers too
 ARROW_LENGTH = 0.38  # cells, for an action taken on every view
-MIN_RADIUS = 3.0  # pixels: the finest features would be dots
+PITCH = (136, 152)  # pixels across and down from one picture to the next, which leaves room for its class
 
 
 def draw_policy(maze: Maze, survey: np.ndarray) -> bytes:
@@ -45,17 +44,18 @@ def draw_policy(maze: Maze, survey: np.ndarray) -> bytes:
 def draw_features(maze: Maze, learner: VisualLearner) -> bytes:
     """A PNG of each cell's picture, with its class and a ring on each selected feature that it shows."""
     rows, columns = maze.shape
-    figure = Figure(figsize=(CELL_INCHES * columns, 1.15 * CELL_INCHES * rows), layout="constrained")
-    figure.suptitle("The selected features that put each cell's picture in its class", fontsize=16)
-    grid: Any = figure.subplots(rows, columns, squeeze=False)
-    for axes, picture in zip(grid.flat, map(middle_of, maze.pictures), strict=True):
-        axes.imshow(_rgb(picture))
-        for sighting in learner.explain(picture):
-            ring = Circle((sighting.x, sighting.y), max(sighting.diameter / 2, MIN_RADIUS), fill=False, color="white")
-            ring.set_path_effects([withStroke(linewidth=2.5, foreground="black")])
-            axes.add_artist(ring)
-        axes.set_axis_off()
-        axes.set_title(f"class {learner.classify(picture)}", fontsize=10)
+    figure = Figure(figsize=(CELL_INCHES * columns, CELL_INCHES * rows * PITCH[1] / PITCH[0]), layout="constrained")
+    axes = figure.add_subplot(xlim=(0, columns * PITCH[0]), ylim=(rows * PITCH[1], 0))
+    rings = []
+    for cell, picture in enumerate(map(middle_of, maze.pictures)):
+        left, top = np.multiply(divmod(cell, columns)[::-1], PITCH) + np.subtract(PITCH, VIEW_SIDE) * (0.5, 1)
+        axes.imshow(_rgb(picture), extent=(left, left + VIEW_SIDE, top + VIEW_SIDE, top))
+        axes.text(left + VIEW_SIDE / 2, top - 2, f"class {learner.classify(picture)}", ha="center", va="bottom")
+        rings += [Circle((left + each.x, top + each.y), each.diameter / 2) for each in learner.explain(picture)]
+    for colour, width in (("black", 2.5), ("white", 1.0)):
+        axes.add_collection(PatchCollection(rings, facecolor="none", edgecolor=colour, linewidth=width))
+    axes.set_axis_off()
+    axes.set_title("The selected features that put each cell's picture in its class", fontsize=16)
     return _png(figure)
 
 

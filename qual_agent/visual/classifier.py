@@ -1,12 +1,13 @@
 """The classifier: patterns that compete for each picture, each with the group of pictures that it wins."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from qual_agent.visual.features import Descriptors
-from qual_agent.visual.matching import FEATURE_LENGTH, FeatureTable, matches
+from qual_agent.visual.matching import FEATURE_LENGTH, FeatureTable, Finder
 from qual_agent.visual.patterns import Pattern, weight_table
 from qual_agent.visual.values import Tally
 
@@ -50,8 +51,8 @@ class Classifier:
         return np.asarray(weighed.toarray() - [pattern.threshold for pattern in self.patterns])
 
     def evidence_in(self, picture: Descriptors) -> np.ndarray:
-        """For each group."""
-        shown = np.asarray(matches(picture, self.features).any(axis=0))
+        """For each group. Ask a `compacted` copy, whose features no longer change."""
+        shown = self._finder.shown_in(picture)
         return np.array([shown[each.features] @ each.weights - each.threshold for each in self.patterns])
 
     def class_tallies(self) -> dict[int, Tally]:
@@ -68,3 +69,7 @@ class Classifier:
         copy.groups, copy.features, copy.numbers_used = self.groups, self.features[used], self.numbers_used
         copy.patterns = [replace(each, features=np.searchsorted(used, each.features)) for each in self.patterns]
         return copy
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(self.features)

@@ -65,7 +65,7 @@ def _describe_at(picture: NDArray[np.uint8], scale: float) -> Features:
     poses = np.column_stack([columns, rows, _headings(blobs, rows, columns)]).tolist()
     points = [cv2.KeyPoint(x, y, POINT_SIZE, heading) for x, y, heading in poses]
     greys = (128 + GREYS_PER_CONTRAST * contrast).clip(0, 255).astype(np.uint8)
-    gradients = cv2.SIFT.create(nOctaveLayers=1, sigma=PATCH_BLUR).compute(greys, points)[1]
+    gradients = cv2.SIFT.create(sigma=PATCH_BLUR).compute(greys, points)[1]
     # The square root (RootSIFT) keeps a few strong gradients from deciding a distance.
     shapes = np.sqrt(gradients / np.maximum(gradients.sum(axis=1, keepdims=True), 1))
     descriptors = np.hstack([shapes, _hues(_blur(colours, HUE_BLUR)[rows, columns])])

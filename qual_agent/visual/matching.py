@@ -11,6 +11,24 @@ FeatureTable = NDArray[np.uint8]
 FEATURE_LENGTH = DESCRIPTOR_LENGTH + 1
 # No one radius serves. Two views of a patch of gravel differ by more than two different stripes do.
 RADII = (48, 64, 82)  # where a descriptor's length is 255
+MAIN_AXES = 24  # along which all but one pair in 3,000 is already too far apart to match
+ROUNDING = 1.0  # allowed for in a squared distance along those
+
+
+class Finder:
+    """Says quickly which of many features a picture shows. No distance is less than its part along some axes."""
+
+    def __init__(self, features: FeatureTable) -> None:
+        self._descriptors, self._limits = features[:, :-1].astype(np.float32), features[:, -1].astype(np.float32) ** 2
+        centred = (self._descriptors - self._descriptors.sum(axis=0) / max(len(features), 1)).T
+        self._axes = np.linalg.eigh(centred @ centred.T)[1][:, -MAIN_AXES:].T
+        self._projected = dot_products(self._descriptors, self._axes)
+
+    def shown_in(self, picture: Descriptors) -> Mask:
+        near = squared_distances(dot_products(picture, self._axes), self._projected) < self._limits + ROUNDING
+        points, features = np.divmod(np.flatnonzero(near), max(len(self._limits), 1))
+        distances = np.square(picture[points] - self._descriptors[features]).sum(axis=1)
+        return np.bincount(features[distances < self._limits[features]], minlength=len(self._limits)) > 0
 
 
 def with_radius(descriptors: np.ndarray, radius: float) -> FeatureTable:
