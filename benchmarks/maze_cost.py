@@ -2,8 +2,8 @@
 
     python benchmarks/maze_cost.py [--pictures DIR] [--seed N] [--skip peer] [--skip scaling]
 
-The peer (`maze_peer.py`) needs PyTorch. It is credited with its best checkpoint, chosen on the test views, and its
-time stops at that checkpoint.
+The peer (`maze_peer.py`) needs PyTorch. It is trained afresh for each of several lengths. It is credited with its best
+accuracy on the test views, and with the time of the shortest training that comes within a point of that.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from qual_agent.worlds.maze import COLUMNS, ROWS, Maze
 from qual_agent.worlds.maze_pictures import read_pictures
 
 INTERACTIONS, DISCOUNT, TEST_VIEWS = 2_500, 0.9, 10
+PEER_UPDATES, AS_GOOD = (1_000, 2_000, 4_000, 8_000, 16_000), 0.01
 
 
 def time_learner(maze, steps, seed):
@@ -47,9 +48,12 @@ def main():
     if "peer" not in options.skip:
         import maze_peer
 
-        checkpoints = list(maze_peer.train(maze, options.seed, maze_peer.Settings()))
-        print("network's checkpoints:", maze_peer.in_words(checkpoints))
-        best, spent = max(checkpoints, key=lambda checkpoint: checkpoint[0])
+        results = []
+        for updates in PEER_UPDATES:
+            results.append(maze_peer.measure(maze, options.seed, maze_peer.Settings(updates=updates)))
+            print("network, {:,} updates: {:.1%} optimal, {:.1f} s of CPU".format(updates, *results[-1]), flush=True)
+        best = max(share for share, _ in results)
+        spent = min(spent for share, spent in results if share >= best - AS_GOOD)
         print(f"network: {best:.1%} optimal, {spent:.1f} s of CPU. The learner took {seconds / spent:.2f} of that")
     if "scaling" not in options.skip:
         learner, longer = time_learner(maze, 10 * INTERACTIONS, options.seed)
