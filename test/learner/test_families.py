@@ -84,3 +84,8 @@ def test_a_context_takes_as_many_variables_as_the_evidence_asks_for():
 def test_much_pushing_does_not_cost_it_the_variables_that_its_skills_rest_on(name, seed):
     world = FAMILIES[name].draw(seed)
     assert score(train(world, FAMILIES[name].steps, seed), world, 10, seed=0) >= 0.9
+
+
+def test_a_slow_swing_is_not_put_down_to_the_habits_of_practice():
+    family = FAMILIES["cluttered"]
+    assert not any("extra_" in str(rule) for rule in train(family.draw(4_003), family.steps, seed=4_003).rules())

@@ -9,7 +9,7 @@ from qual_agent.learner.discovery.by_place import drafts_by_place
 from qual_agent.learner.discovery.cuts import Cut
 from qual_agent.learner.discovery.drafting import Draft, to_rules
 from qual_agent.learner.discovery.evidence import Evidence, SustainedEvidence
-from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, LEAST_SHARE, Inquiry
+from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, LEAST_RELIABLE, LEAST_SHARE, Inquiry
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.places import is_brink
@@ -20,6 +20,7 @@ from qual_agent.learner.qualitative.conditions import Change, Interval, Value
 ENOUGH = 0.25  # share of the onsets that places must explain, for the motors not to be tried as causes
 WELL_FOUNDED = 8  # successes with which new rules replace old ones, however many those had
 BETTER = 0.03  # the share by which new rules for a nominal value must explain more than the old
+LEAST_SPELLS = 10  # of an everyday change. A few long ones, like those of a slow swing, seem to follow any habit
 REFUTING_TRIALS = 4  # of a rule that has stopped working, after which it is dropped
 
 
@@ -60,6 +61,8 @@ def _drafts(inquiry: Inquiry) -> Sliced[tuple[list[Draft], Evidence]]:
         return drafts, evidence
     if isinstance(effect, Value) or evidence.senses.continuous[effect.variable].mostly_still:
         drafts = yield from drafts_by_place(inquiry)
+    elif len(evidence.successes) < LEAST_SPELLS:
+        return [], evidence
     if inquiry.worth(drafts) >= ENOUGH * len(evidence.successes) or (drafts and drafts[0].site):
         return drafts, evidence
     sustained = SustainedEvidence(evidence.trace, evidence.senses, effect) if isinstance(effect, Change) else evidence
@@ -82,7 +85,9 @@ def _supersedes(new: list[Rule], old: list[Rule], inquiry: Inquiry) -> bool:
 def _refuted(rule: Rule, inquiry: Inquiry) -> bool:
     """Whether a rule has stopped working, or the effect goes on without it."""
     tally = sum(_tallies(rule, inquiry), Tally())
-    failing = tally.trials >= REFUTING_TRIALS and tally.rate < SUFFICIENTLY_RELIABLE * rule.reliability
+    # Each recount lowers the first bar, so a rule that fails by degrees would never fall below it.
+    least = max(SUFFICIENTLY_RELIABLE * rule.reliability, 0.0 if inquiry.known.has_site(rule) else LEAST_RELIABLE)
+    failing = tally.trials >= REFUTING_TRIALS and tally.rate < least
     idle = tally.successes < int(LEAST_SHARE * len(inquiry.evidence.successes))
     return failing or (idle and not is_brink(rule, inquiry.known.still))
 
