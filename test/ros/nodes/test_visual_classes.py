@@ -90,6 +90,7 @@ def push_through_both_nodes(ros, world, steps):
         "learner",
         *("-r", "observation:=classified_observation"),
         agent=str(ros.folder / "agent.json"),
+        continuous=list(world.continuous),
         nominal=[*world.nominal, "class"],
         observation_timeout=0.0,
     )
