@@ -89,3 +89,8 @@ def test_much_pushing_does_not_cost_it_the_variables_that_its_skills_rest_on(nam
 def test_a_slow_swing_is_not_put_down_to_the_habits_of_practice():
     family = FAMILIES["cluttered"]
     assert not any("extra_" in str(rule) for rule in train(family.draw(4_003), family.steps, seed=4_003).rules())
+
+
+def test_a_sound_rule_outlasts_a_review_that_misjudges_how_late_its_effect_shows():
+    world = PanelWorld.draw(5_001)
+    assert score(train(world, 10_000, seed=5_001), world, 10, seed=0) == 1

@@ -13,7 +13,7 @@ from qual_agent.learner.discovery.inquiry import LEAST_AT_A_SITE, LEAST_RELIABLE
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.places import is_brink
-from qual_agent.learner.knowledge.rules import SUFFICIENTLY_RELIABLE, Rule, Tally
+from qual_agent.learner.knowledge.rules import SOON, SUFFICIENTLY_RELIABLE, Rule, Tally
 from qual_agent.learner.qualitative.arrays import Indices
 from qual_agent.learner.qualitative.conditions import Change, Interval, Value
 
@@ -44,6 +44,8 @@ def revise(evidence: Evidence, known: Knowledge) -> Sliced[Findings]:
     inquiry = Inquiry(evidence, others)
     drafts, drawn_from = yield from _drafts(inquiry)
     rules = yield from to_rules(drafts, drawn_from, inquiry.known)
+    if (yield from _do_as_well_at_another_lag(known.rules_for(evidence.effect), rules, inquiry)):
+        rules = []
     sound = [rule for rule in known.rules_for(evidence.effect) if not _refuted(rule, inquiry)]
     yield
     if sound and not _supersedes(rules, sound, inquiry):
@@ -69,6 +71,25 @@ def _drafts(inquiry: Inquiry) -> Sliced[tuple[list[Draft], Evidence]]:
     by_motor = yield from drafts_by_motor(inquiry, sustained)
     better = by_motor and (not drafts or inquiry.worth(by_motor) > inquiry.worth(drafts))
     return (by_motor, sustained) if better else (drafts, evidence)
+
+
+def _do_as_well_at_another_lag(old: list[Rule], new: list[Rule], inquiry: Inquiry) -> Sliced[bool]:
+    """If so, the evidence is left at that lag.
+
+    Practice always comes the same way, so a place further back on it can seem as good a cause, with a longer lag.
+    """
+    evidence, chosen = inquiry.evidence, inquiry.evidence.lag
+    if isinstance(evidence.effect, Change) or not old:
+        return False
+    enough = inquiry.worth(_as_drafts(new, evidence)) / (1 + BETTER)
+    if inquiry.worth(_as_drafts(old, evidence)) >= enough:
+        return False
+    for evidence.lag in range(SOON + 1):
+        yield
+        if inquiry.worth(_as_drafts(old, evidence)) >= enough:
+            return True
+    evidence.lag = chosen
+    return False
 
 
 def _supersedes(new: list[Rule], old: list[Rule], inquiry: Inquiry) -> bool:
