@@ -72,24 +72,27 @@ def without_flukes(moves: Transitions, sure: Mask) -> Transitions:
 
 def _in_hindsight(evidence: np.ndarray, interactions: Transitions) -> np.ndarray:
     """For each picture, the group that best fits its looks and its neighbours in time, as in a hidden Markov model."""
-    groups, steps = np.asarray(evidence.argmax(axis=1)), interactions.where(interactions.ends != ENDED)
-    if evidence.shape[1] == 1 or not steps.ends.size:
+    groups = np.asarray(evidence.argmax(axis=1))
+    if evidence.shape[1] == 1 or (interactions.ends == ENDED).all():
         return groups
     looks = np.exp(np.maximum(evidence - evidence.max(axis=1, keepdims=True), -MOST_DOUBT), dtype=np.float32)
     from_before, from_after = np.ones((2, *looks.shape), np.float32)
     for _ in range(PASSES):
-        for action in np.unique(steps.actions):
-            taken = steps.where(steps.actions == action)
-            chances = _chances(taken.between(groups), looks.shape[1])
-            from_before[taken.ends] = _scaled((looks[taken.starts] * from_before[taken.starts]) @ chances)
-            from_after[taken.starts] = _scaled((looks[taken.ends] * from_after[taken.ends]) @ chances.T)
+        for action in np.unique(interactions.actions):
+            tried = interactions.where(interactions.actions == action)
+            chances, taken = _chances(tried.between(groups), looks.shape[1]), tried.where(tried.ends != ENDED)
+            onward = chances[:, :ENDED]
+            from_before[taken.ends] = _scaled((looks[taken.starts] * from_before[taken.starts]) @ onward)
+            from_after[taken.starts] = _scaled((looks[taken.ends] * from_after[taken.ends]) @ onward.T)
+            from_after[tried.starts[tried.ends == ENDED]] = chances[:, ENDED]
         groups = (looks * from_before * from_after).argmax(axis=1)
     return groups
 
 
 def _chances(moves: Transitions, n_groups: int) -> np.ndarray:
-    """Of each end (column) from each start (row). One of each is left out, so that no move vouches for itself."""
-    counts = np.bincount(moves.starts * n_groups + moves.ends, minlength=n_groups**2).reshape(n_groups, n_groups)
+    """Of each end (column, `ENDED` last) from each start. One of each is left out: no move vouches for itself."""
+    counts = np.zeros((n_groups, n_groups + 1))
+    np.add.at(counts, (moves.starts, moves.ends), 1)
     weights = np.maximum(counts - 1, 0) + UNSEEN_MOVES / n_groups
     return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 

@@ -20,9 +20,17 @@ UNLIKE_ODDS = 10.0  # nats
 UNKNOWN = -1  # the way in, at the start of an episode
 
 
+def entries_to(groups: np.ndarray, interactions: Transitions) -> np.ndarray:
+    """For each picture, the last other group before it in its episode. An episode's pictures are numbered in a row."""
+    pictures = np.arange(len(groups))
+    before = np.where(np.isin(pictures, interactions.ends), np.roll(groups, 1), UNKNOWN)
+    arrivals = np.maximum.accumulate(np.where(before != groups, pictures, 0))
+    return np.asarray(before[arrivals])
+
+
 def places(groups: np.ndarray, interactions: Transitions, n_groups: int) -> np.ndarray:
     """Each picture's group or, if the way out of it depends on the way in, a number past `n_groups` for both."""
-    entries = _entries(groups, interactions)
+    entries = entries_to(groups, interactions)
     moves, came_from = interactions.between(groups), entries[interactions.starts]
     numbers, first_free = groups.copy(), n_groups
     for group in np.unique(moves.starts):
@@ -64,14 +72,6 @@ def _log_likelihood(causes: np.ndarray, effects: np.ndarray, priors: np.ndarray,
     _, first, counts = np.unique(causes * (effects.max(initial=0) + 1) + effects, return_index=True, return_counts=True)
     seen = gammaln(counts + priors[first]) - gammaln(priors[first])
     return float(seen.sum() - (gammaln(np.bincount(causes) + total) - gammaln(total)).sum())
-
-
-def _entries(groups: np.ndarray, interactions: Transitions) -> np.ndarray:
-    """For each picture, the last other group before it in its episode. An episode's pictures are numbered in a row."""
-    pictures = np.arange(len(groups))
-    before = np.where(np.isin(pictures, interactions.ends), np.roll(groups, 1), UNKNOWN)
-    arrivals = np.maximum.accumulate(np.where(before != groups, pictures, 0))
-    return np.asarray(before[arrivals])
 
 
 def _way_in_matters(came_from: np.ndarray, moves: Transitions) -> bool:

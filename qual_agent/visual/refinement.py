@@ -7,7 +7,7 @@ import numpy as np
 from qual_agent.visual.classifier import Classifier
 from qual_agent.visual.features import Mask
 from qual_agent.visual.hindsight import Experience
-from qual_agent.visual.look_alikes import odds_of_two_places, places
+from qual_agent.visual.look_alikes import entries_to, odds_of_two_places
 from qual_agent.visual.patterns import fit_pattern
 from qual_agent.visual.search import Criterion, Search, is_significant
 from qual_agent.visual.values import ENDED
@@ -70,15 +70,12 @@ def _part_look_alikes(search: Search) -> bool:
     groups, n_groups, moves = search.sorting.groups, len(search.classifier.groups), search.experience.interactions
     if n_groups == 1 or (moves.ends == ENDED).all():  # the task has shown no need for places
         return False
-    entered = places(groups, moves, n_groups)
+    entered = entries_to(groups, moves)
     for group, pattern in enumerate(search.classifier.patterns):
-        # Where no one feature tells two places apart, many together may: the ways in say which pictures to compare.
-        ways_in = np.unique(entered[(groups == group) & (entered >= n_groups)])
         seeds = search.seeds(group)
         own = pattern.features[seeds[pattern.features]]
         splits = [
             *(split for split in search.rejected if split.group == group),
-            *(split for way in ways_in for split in search.grow(group, entered == way)),
             *(
                 split
                 for feature in own[:: len(own) // OWN_FEATURES_TRIED + 1]
@@ -86,6 +83,9 @@ def _part_look_alikes(search: Search) -> bool:
             ),
         ]
         splits = [split for split in splits if seeds[split.feature]]
+        # The ways in say which pictures to compare, where a place is seldom seen or no one feature marks it.
+        for way in np.unique(entered[groups == group]):
+            splits += [split for split in search.grow(group, entered == way) if not search.spent[split.feature]]
         odds = [odds_of_two_places(search.experience, groups, split.members, group) for split in splits]
         if max(odds, default=0) > CLEAR_ODDS:
             search.apply(splits[np.argmax(odds)])
