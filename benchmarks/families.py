@@ -59,7 +59,7 @@ def measure(row: str, seed: int, trials: int) -> tuple[float, int, int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
-    parser.add_argument("--first-seed", type=int, default=5_000)
+    parser.add_argument("--first-seed", type=int, default=6_000)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--trials", type=int, default=TRIALS)
     parser.add_argument("--jobs", type=int, default=-1)

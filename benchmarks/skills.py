@@ -81,7 +81,7 @@ def measure(row, seed, trials):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(ROWS), help=", ".join(ROWS))
-    parser.add_argument("--first-seed", type=int, default=5_000)
+    parser.add_argument("--first-seed", type=int, default=6_000)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--trials", type=int, default=200)
     options = parser.parse_args()

@@ -91,6 +91,7 @@ def test_a_slow_swing_is_not_put_down_to_the_habits_of_practice():
     assert not any("extra_" in str(rule) for rule in train(family.draw(4_003), family.steps, seed=4_003).rules())
 
 
-def test_a_sound_rule_outlasts_a_review_that_misjudges_how_late_its_effect_shows():
-    world = PanelWorld.draw(5_001)
-    assert score(train(world, 10_000, seed=5_001), world, 10, seed=0) == 1
+@pytest.mark.parametrize("seed", [5_001, 115], ids=["a longer lag", "regions that overlap"])
+def test_a_sound_rule_is_not_given_up_for_one_that_only_fits_the_habits_of_practice(seed):
+    world = PanelWorld.draw(seed)
+    assert score(train(world, 10_000, seed), world, 10, seed=0) == 1

@@ -82,14 +82,13 @@ def _do_as_well_at_another_lag(old: list[Rule], new: list[Rule], inquiry: Inquir
     if isinstance(evidence.effect, Change) or not old:
         return False
     enough = inquiry.worth(_as_drafts(new, evidence)) / (1 + BETTER)
-    if inquiry.worth(_as_drafts(old, evidence)) >= enough:
-        return False
-    for evidence.lag in range(SOON + 1):
+    worths = {chosen: inquiry.worth(_as_drafts(old, evidence))}
+    for evidence.lag in range(SOON + 1) if (1 + BETTER) * worths[chosen] < len(evidence.successes) else ():
         yield
-        if inquiry.worth(_as_drafts(old, evidence)) >= enough:
-            return True
-    evidence.lag = chosen
-    return False
+        worths[evidence.lag] = inquiry.worth(_as_drafts(old, evidence))
+    best = max(worths, key=worths.__getitem__)
+    evidence.lag = best if worths[best] >= enough else chosen
+    return evidence.lag != chosen
 
 
 def _supersedes(new: list[Rule], old: list[Rule], inquiry: Inquiry) -> bool:

@@ -68,9 +68,10 @@ def _fill(rows: Floats, known: Knowledge) -> None:
 
 def _causes(known: Knowledge) -> dict[str, float]:
     """What sets things moving at a site, each with a value at which it does. It held while motion was lost."""
-    causes: dict[str, float] = {}
+    ranges: dict[str, list[tuple[float, float]]] = {}
     for rule in known.rules:
-        if known.has_site(rule) and isinstance(rule.effect, Change) and isinstance(cause := rule.cause, Interval):
-            sense = known.senses.continuous.get(cause.variable)
-            causes |= {cause.variable: (max(cause.low, sense.low) + min(cause.high, sense.high)) / 2} if sense else {}
-    return causes
+        cause, sense = rule.cause, known.senses.continuous.get(rule.cause.variable)
+        if sense and known.has_site(rule) and isinstance(rule.effect, Change) and isinstance(cause, Interval):
+            ranges.setdefault(cause.variable, []).append((max(cause.low, sense.low), min(cause.high, sense.high)))
+    # The narrowest, since the rules are then fitted to these values, and a loose one would loosen the others.
+    return {name: sum(min(found, key=lambda ends: ends[1] - ends[0])) / 2 for name, found in ranges.items()}

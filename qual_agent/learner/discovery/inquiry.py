@@ -8,7 +8,7 @@ from qual_agent.learner.discovery.evidence import Candidate, Evidence, thinned
 from qual_agent.learner.discovery.slices import Sliced
 from qual_agent.learner.knowledge.knowledge import Knowledge
 from qual_agent.learner.knowledge.rules import RELIABLE, SUFFICIENTLY_RELIABLE
-from qual_agent.learner.qualitative.arrays import Indices, any_between
+from qual_agent.learner.qualitative.arrays import Flags, Indices, any_between
 from qual_agent.learner.qualitative.conditions import Value
 
 SURE = 0.92  # reliability above which no more variables are asked
@@ -68,14 +68,16 @@ class Inquiry:
         """The onsets that came neither within a draft nor at its very edge."""
         onsets = self.evidence.successes
         for draft in drafts:
-            onsets = onsets[~any_between(self.evidence.holds(draft.candidate), onsets, -2, 1)]
+            onsets = onsets[~self._explains(draft, onsets)]
         return onsets
 
     def worth(self, drafts: list[Draft]) -> float:
-        """The onsets that the drafts explain, each weighed by how reliably."""
-        evidence = self.evidence
-        return sum(
-            (len(evidence.successes) - len(self.unexplained([draft])))
-            * evidence.tally(draft.activations(evidence, self.known)).rate
-            for draft in drafts
-        )
+        """The onsets that the drafts explain, each weighed by the most reliable of those that do."""
+        evidence, rates = self.evidence, np.zeros(len(self.evidence.successes))
+        for draft in drafts:
+            rate = evidence.tally(draft.activations(evidence, self.known)).rate
+            rates = np.maximum(rates, rate * self._explains(draft, evidence.successes))
+        return float(rates.sum())
+
+    def _explains(self, draft: Draft, onsets: Indices) -> Flags:
+        return any_between(self.evidence.holds(draft.candidate), onsets, -2, 1)
