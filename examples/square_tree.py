@@ -1,6 +1,6 @@
 """A py_trees behaviour tree that moves the block round a square.
 
-Start a trained learner (docs/ros.md, "Calling it"), then: python examples/square_tree.py [NAMESPACE]
+Start a trained learner (see docs/calling.md), then: python examples/square_tree.py [NAMESPACE]
 """
 
 import sys

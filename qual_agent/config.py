@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 
 from qual_agent.errors import FileError
 from qual_agent.files import Model, PathLike, first_problem, read_bytes
+from qual_agent.learner.qualitative.variables import Variables
 from qual_agent.motor.settings import MotorSettings
 from qual_agent.perception.settings import BLOCK, CameraSettings, ObjectSettings, PerceptionSettings
 from qual_agent.settings import Settings
@@ -28,6 +29,10 @@ class Config(Settings):
     keep: str | None = Field(
         default=None, description="A goal that practice prefers to keep true, such as `-0.1 < b_x < 0.1`."
     )
+
+    @property
+    def variables(self) -> Variables:
+        return Variables(self.motor.motors, self.perception.continuous, self.perception.nominal)
 
     def setup(self) -> dict[str, Any]:
         """The settings that give the variables and the commands their meaning, for an agent to remember."""
@@ -51,7 +56,11 @@ class Config(Settings):
 
 def load_config(path: PathLike | None) -> Config:
     """The config in a file, or that of the simulated world if there is no path."""
-    return validated(Config, read_config_file(path), path) if path else simulated_config()
+    if not path:
+        return simulated_config()
+    if (sections := read_config_file(path)).keys() <= {"motor", "keep"}:
+        raise FileError(f"{path} has no `perception:` section. `qual-agent setup --arm {path}` adds one to a copy")
+    return validated(Config, sections, path)
 
 
 def validated(model: type[Model], values: object, origin: PathLike) -> Model:

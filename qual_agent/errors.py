@@ -40,6 +40,7 @@ def needs_extra(extra: str) -> Iterator[None]:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest right one, and the others."""
     names = list(known)
-    nearest = "".join(f'Did you mean "{match}"? ' for match in get_close_matches(name, names, n=1))
+    folded = {each.casefold(): each for each in names}
+    nearest = "".join(f'Did you mean "{folded[match]}"? ' for match in get_close_matches(name.casefold(), folded, n=1))
     more = ", ..." if len(names) > MOST_NAMES_LISTED else ""
     return f"{nearest}Known: {', '.join(names[:MOST_NAMES_LISTED])}{more}"

@@ -64,9 +64,10 @@ def load_versioned(path: PathLike, kind: str, version: int, model: type[Model]) 
     if not isinstance(document, dict) or document.pop("format", None) != kind:
         raise FileError(f'{path} is not in the format "{kind}"')
     if (found := document.pop("version", None)) != version:
-        raise FileError(
-            f"{path} has format version {found!r}, and this qual_agent reads {version}. Is it from a newer one?"
+        cause = (
+            "It is from a newer one" if isinstance(found, int) and found > version else "A version is a plain number"
         )
+        raise FileError(f"{path} has format version {found!r}, and this qual_agent reads {version}. {cause}")
     try:
         return model.model_validate(document)
     except ValidationError as error:

@@ -53,6 +53,7 @@ def test_a_config_as_people_save_it_means_the_same(load, tmp_path, variant):
     ("content", "cause"),
     [
         (CLEAN.replace("max_speed", "max_sped"), 'motor: there is no setting "max_sped". Did you mean "max_speed"'),
+        (CLEAN[CLEAN.index("motor:") :], "no `perception:` section. `qual-agent setup"),
         (CLEAN.replace("motor:", "moter:"), 'Did you mean "motor"'),
         (CLEAN.replace("b: {pixel", "b: {pixle"), 'blocks.b: .*Did you mean "pixel"'),
         (CLEAN.replace("0.05", "0,05"), "motor.max_speed: .*number"),

@@ -43,7 +43,7 @@ class LearningRun:
             outcomes, steps=self._agent.steps, world=self._source.name, wall_seconds=seconds, seed=self._seed
         )
         self._folder.save_result(result)
-        for line in summary(result, self._agent.rules(), self._folder.path):
+        for line in summary(result, self._agent, self._folder.path):
             self._display.say(line)
         self._display.say(f"See what it learned in {write_report(self._folder.path)}")
 

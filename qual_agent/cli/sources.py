@@ -80,15 +80,7 @@ def from_gym(name: str, seed: int, names: Sequence[str]) -> Source:
     return Source(name, world, world.period or DIMENSIONS.period, lambda agent: explore_episodes(agent, world))
 
 
-def from_recording(
-    path: Path,
-    motors: Sequence[str],
-    nominal: Sequence[str],
-    ignore: Sequence[str],
-    period: float | None,
-    namespace: str | None,
-) -> Source:
-    recording = Recording(path, motors=motors, nominal=nominal, ignore=ignore, period=period, namespace=namespace)
+def from_recording(recording: Recording) -> Source:
     return Source(
         "recording", recording, recording.period, lambda agent: watch(agent, recording.steps()), recording.length
     )

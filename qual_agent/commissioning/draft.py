@@ -11,7 +11,7 @@ from qual_agent.commissioning.picks import Picks
 from qual_agent.commissioning.showing import DECIMALS, Shown
 from qual_agent.commissioning.touring import Sighting, fit_camera
 from qual_agent.config import Config, read_config_file, validated
-from qual_agent.errors import FileError, InputError
+from qual_agent.errors import FileError, InputError, suggestion
 from qual_agent.files import write_atomically
 from qual_agent.learner.qualitative.conditions import quoted
 from qual_agent.motor.settings import MotorSettings
@@ -42,6 +42,8 @@ class Draft:
         self._sections: dict[str, Any] = {}
         self.motor: MotorSettings | None = None
         if arm is not None:
+            if arm not in EXAMPLE_ARMS and not Path(arm).exists():
+                raise FileError(f'--arm "{arm}" is neither a file nor an example. {suggestion(arm, EXAMPLE_ARMS)}')
             self._sections = read_config_file(share_path("config", f"{arm}.yaml") if arm in EXAMPLE_ARMS else arm)
             self.motor = validated(MotorSettings, self._sections.get("motor"), f"{arm}: motor")
         self.jointed = self.motor is not None and self.motor.tip is not None

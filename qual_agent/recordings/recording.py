@@ -5,19 +5,23 @@ from pathlib import Path
 
 from qual_agent.errors import FileError, InputError, suggestion
 from qual_agent.recordings.survey import survey
-from qual_agent.recordings.table import read_table
+from qual_agent.recordings.table import TIME, Columns, read_table
 from qual_agent.recordings.timeline import LOST_AFTER, Entry, Step, steps_of
-from qual_agent.worlds.description import DIMENSIONS, JOINTS
+from qual_agent.worlds.description import JOINTS
 from qual_agent.worlds.world import Motors, rest_command
 
 BAG_FILES = (".mcap", ".db3")
+TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SLOWEST_PERIOD = 2.0
+"""Seconds. In a CSV file, a longer one is more likely to be in milliseconds."""
 
 
 class Recording:
     """A bag or a CSV file. It is read afresh for each pass and never held, so its length costs no memory.
 
     Each of `motors` is NAME, NAME=LOW:HIGH or NAME=LOW:HIGH:REST. What is not given comes from the recording: a
-    motor's range is the one that was used, and variables that are only ever 0 or 1 are nominal.
+    motor's range is the one that was used, and variables that are only ever 0 or 1 are nominal. `time` is a
+    CSV file's clock, as NAME or NAME=UNIT.
     """
 
     def __init__(
@@ -29,17 +33,28 @@ class Recording:
         ignore: Sequence[str] = (),
         period: float | None = None,
         namespace: str | None = None,
+        time: str | None = None,
     ) -> None:
         if period is not None and not period > 0:
             raise InputError(f"The period is in seconds and must be above 0, unlike {period}")
-        if not path.is_file() and not (path / "metadata.yaml").is_file():
-            hint = ". If its recorder was killed, give the .mcap or .db3 file in it" if path.is_dir() else ""
-            raise FileError(f"{path} is neither a file nor a bag's folder, which has a metadata.yaml{hint}")
+        if not path.exists():
+            raise FileError(f"There is no file or folder {path}")
+        if path.is_dir() and not (path / "metadata.yaml").is_file():
+            advice = "If its recorder was killed, give the .mcap or .db3 file in it"
+            raise FileError(f"{path} is no bag's folder, which has a metadata.yaml. {advice}")
+        self._is_bag = path.is_dir() or path.suffix in BAG_FILES
+        if time and self._is_bag:
+            raise InputError("--time is for a CSV file. A bag's messages have stamps")
         given = dict(map(_parse_motor, motors))
-        self._path, self._namespace, self._ignore = path, namespace, ignore
-        self._motor_columns, self._row_period = list(given or JOINTS), period or DIMENSIONS.period
+        self._path, self._namespace, self._given_period = path, namespace, period
+        self._columns = Columns(list(given or JOINTS), ignore, *_parse_time(time or ""))
 
         found = survey(self._entries())
+        if found.period > SLOWEST_PERIOD and not (self._is_bag or period):
+            raise InputError(
+                f"{path} has a row every {found.period:g} s. If so, give --period {found.period:g}. "
+                f'If its clock is in another unit, say so: --time "{self._columns.time or TIME}=ms"'
+            )
         for names, known, what in ((given, found.motors, "motor"), (nominal, found.variables, "variable")):
             if unknown := [name for name in names if name not in known]:
                 raise InputError(f'{path} has no {what} "{unknown[0]}". {suggestion(unknown[0], known)}')
@@ -59,11 +74,18 @@ class Recording:
         return (step._replace(command={**rest, **step.command}) for step in steps_of(self._entries(), self.period))
 
     def _entries(self) -> Iterator[Entry]:
-        if self._path.is_dir() or self._path.suffix in BAG_FILES:
+        if self._is_bag:
             from qual_agent.recordings.bag import read_bag  # CSV files need no extra
 
-            return read_bag(self._path, self._namespace, self._ignore)
-        return read_table(self._path, self._motor_columns, self._row_period, self._ignore)
+            return read_bag(self._path, self._namespace, self._columns.ignore)
+        return read_table(self._path, self._columns, self._given_period)
+
+
+def _parse_time(text: str) -> tuple[str, float]:
+    name, _, unit = text.partition("=")
+    if unit and unit not in TIME_UNITS:
+        raise InputError(f'"{unit}" is no unit of time. {suggestion(unit, TIME_UNITS)}')
+    return name, TIME_UNITS[unit or "s"]
 
 
 def _parse_motor(text: str) -> tuple[str, tuple[float, ...] | None]:

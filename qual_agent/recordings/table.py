@@ -4,53 +4,78 @@ import csv
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TextIO
 
 from qual_agent.errors import FileError, InputError, suggestion
 from qual_agent.recordings.timeline import Entry, Kind
+from qual_agent.worlds.description import DIMENSIONS
 
 TIME, INTERRUPT = "time", "interrupt"
 """The two optional columns that are neither variables nor motors, in any letter case."""
 DELIMITERS = ",;\t"
 MOST_TITLE_LINES = 20
+CLOCK_ROWS = 200
+"""No motion that is worth learning from goes one way for so long."""
 WORDS = {"true": 1.0, "false": 0.0, "": math.nan, "na": math.nan, "n/a": math.nan, "#n/a": math.nan, "null": math.nan}
 """What spreadsheets, R and databases write in place of a number. Python's float reads NaN itself."""
 
 
-def read_table(path: Path, motors: Collection[str], period: float, ignore: Collection[str] = ()) -> Iterator[Entry]:
+@dataclass(frozen=True)
+class Columns:
+    """The columns that are not variables."""
+
+    motors: Collection[str]
+    ignore: Collection[str] = ()
+    time: str = ""
+    """A column that must be there, in place of the optional one."""
+    time_unit: float = 1.0
+    """Seconds."""
+
+
+def read_table(path: Path, columns: Columns, period: float | None) -> Iterator[Entry]:
     """The file's entries, a row at a time. With no time column, rows are `period` seconds apart."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from _Table(path, file, motors, ignore).entries(period)
+            yield from _Table(path, file, columns).entries(period)
     except OSError as error:
         raise FileError(f"Cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
-        raise FileError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from error
+        raise FileError(f'{path} is not UTF-8 text. If it is a table, save it as "CSV UTF-8".') from error
     except csv.Error as error:
         raise FileError(f"{path} is not a CSV file: {error}") from error
 
 
 class _Table:
-    def __init__(self, path: Path, file: TextIO, motors: Collection[str], ignore: Collection[str]) -> None:
-        self._path, self._motors, self._ignore = path, motors, ignore
+    def __init__(self, path: Path, file: TextIO, columns: Columns) -> None:
+        motors, ignore = columns.motors, columns.ignore
+        self._path, self._motors, self._ignore, self._time_unit = path, motors, ignore, columns.time_unit
+        self._time = _spelt(columns.time) or TIME
         self._header_line, delimiter, self._names = self._find_header(file)
         self._rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
         self._decimal_mark = "." if delimiter == "," else ""
-        for name in (*motors, *ignore):
+        for name in (*motors, *ignore, *([self._time] if columns.time else [])):
             if name not in self._names:
                 raise FileError(f'{path} has no column "{name}". {suggestion(name, self._names)}')
-        if taken := sorted({*motors} & {*ignore, TIME, INTERRUPT}):
+        if taken := sorted({*motors} & {*ignore, self._time, INTERRUPT}):
             raise InputError(f'"{taken[0]}" cannot be a motor, since it is ignored or has a meaning of its own')
         for name, count in Counter(self._names).items():
             if name and count > 1:
                 raise FileError(f'{path} has {count} columns named "{name}"')
 
-    def entries(self, period: float) -> Iterator[Entry]:
-        for index, row in enumerate(row for row in self._rows if "".join(row).strip()):
-            values = self._values(row)
-            time = values.pop(TIME, index * period)
+    def entries(self, period: float | None) -> Iterator[Entry]:
+        rows: Iterator[dict[str, float]] = (self._values(row) for row in self._rows if "".join(row).strip())
+        if period is None and self._time not in self._names:
+            self._refuse_unnamed_clock(first := list(islice(rows, CLOCK_ROWS)))
+            rows = chain(first, rows)
+        for index, values in enumerate(rows):
+            time = (
+                values.pop(self._time) * self._time_unit
+                if self._time in values
+                else index * (period or DIMENSIONS.period)
+            )
             if not math.isfinite(time):
                 raise self._refusal("the time is missing")
             if values.pop(INTERRUPT, 0) > 0:
@@ -60,6 +85,15 @@ class _Table:
             if all(map(math.isfinite, command.values())):
                 yield Entry(time, Kind.COMMAND, command)
 
+    def _refuse_unnamed_clock(self, rows: list[dict[str, float]]) -> None:
+        """It would pass for a sensor, and the file's own period and gaps would go unnoticed."""
+        for name in rows[0] if len(rows) == CLOCK_ROWS else ():
+            if name not in self._motors and all(row[name] < after[name] for row, after in pairwise(rows)):
+                raise FileError(
+                    f'In {self._path}, "{name}" rises in every row. If it is the clock, give --time "{name}". '
+                    "If not, give --period."
+                )
+
     def _find_header(self, file: TextIO) -> tuple[int, str, list[str]]:
         """The header is the first line that names a motor. Whatever is above it is a title."""
         widest: list[str] = []
@@ -68,7 +102,7 @@ class _Table:
                 delimiter = csv.Sniffer().sniff(line, DELIMITERS).delimiter
                 names = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
                 if set(names) & set(self._motors):
-                    return number, delimiter, [n.lower() if n.lower() in (TIME, INTERRUPT) else n for n in names]
+                    return number, delimiter, list(map(_spelt, names))
                 widest = max(widest, list(filter(None, names)), key=len)
         if not widest:
             raise FileError(f"{self._path} has no header: a line of names, separated by commas, semicolons or tabs")
@@ -106,3 +140,7 @@ class _Table:
 
     def _refusal(self, cause: str) -> FileError:
         return FileError(f"{self._path}, line {self._header_line + self._rows.line_num}: {cause}")
+
+
+def _spelt(name: str) -> str:
+    return name.lower() if name.lower() in (TIME, INTERRUPT) else name

@@ -23,6 +23,10 @@ from qual_agent.signals import ending_signals
 SIGNAL_POLL_SECONDS = 0.05
 STANDARD_ERROR = 2  # The file itself, since a progress bar puts something else in the place of sys.stderr.
 EVENTS_EXECUTOR = "events_executor"
+USUAL_SLIPS = (
+    "A parameter is -p NAME:=VALUE, and an arm's config file is -p config:=FILE. "
+    "A list in a parameter file holds one type: [0.0, 0.5]"
+)
 LEAVING_SECONDS = 15.0
 """How long the middleware may take to close. Fast DDS never does, if a peer was killed while it held the lock on this
 process's shared memory. By then the node has rested the arm and saved, so nothing is lost by ending the process."""
@@ -59,9 +63,7 @@ def spin_node(create: Callable[[], Node]) -> int | None:
         # rclpy's own handlers close the context first, and the arm's last "stop" is then never sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
-        raise InputError(
-            f"ROS cannot read its arguments. A list in a parameter file holds one type: [0.0, 0.5]. {error}"
-        ) from error
+        raise InputError(f"ROS cannot read its arguments: {error}\n{USUAL_SLIPS}") from error
     atexit.register(_limit_leaving)
     gc.freeze()  # Searching all that was imported for garbage would now and then hold a command up for a whole step.
     try:

@@ -121,7 +121,7 @@ def test_the_experiment_writes_its_scores_and_figure(tmp_path):
     [
         ("learn --gym Pendulum-v1 --from run.csv", "not both"),
         ("learn --motor u_x", "need --from"),
-        ("learn --from missing.csv", "missing.csv is neither a file nor"),
+        ("learn --from missing.csv", "no file or folder missing.csv"),
         ("learn --profile papr", "paper"),
         ("evaluate", "Give an AGENT"),
         ("evaluate missing.json", "Cannot read missing.json"),

@@ -2,6 +2,7 @@ import pytest
 
 from qual_agent import Agent, FileError
 from qual_agent.cli.sources import from_recording
+from qual_agent.recordings.recording import Recording
 
 
 @pytest.mark.parametrize(
@@ -11,4 +12,4 @@ def test_an_agent_does_not_go_on_from_a_recording_that_it_would_misread(tmp_path
     (tmp_path / "run.csv").write_text("x,u\n0.1,2\n0.2,-2\n")
     Agent({"u": motor}, ["x"], period=period).save(tmp_path / "agent.json")
     with pytest.raises(FileError, match=cause):
-        from_recording(tmp_path / "run.csv", ["u"], [], [], None, None).resumed(tmp_path / "agent.json")
+        from_recording(Recording(tmp_path / "run.csv", motors=["u"])).resumed(tmp_path / "agent.json")

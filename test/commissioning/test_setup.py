@@ -98,7 +98,7 @@ def test_an_earlier_config_is_replaced_only_when_asked(setup):
         ([BLOCK, HAND, "--arm=so101", "--moves"], "camera's topic"),
         ([BLOCK, HAND, *CORNERS, "--tray=40,30"], "metres"),
         ([BLOCK, "--arm=so101"], "four marks"),
-        ([BLOCK, HAND, "--arm=gantri"], "Cannot read gantri"),
+        ([BLOCK, HAND, "--arm=gantri"], 'Did you mean "gantry"'),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_written(setup, tmp_path, arguments, cause):

@@ -47,6 +47,18 @@ def test_a_file_as_people_save_it_gives_the_same_as_a_clean_one(read, text):
     assert read(text) == read(CLEAN)
 
 
+def test_a_clock_may_have_any_name_and_unit(read):
+    text = CLEAN.replace("time", "Zeit (ms)").replace("0.1,", "100,").replace("0.2,", "200,")
+    assert read(text, time="Zeit (ms)=ms") == read(CLEAN)
+
+
+def test_a_column_that_only_rises_is_not_taken_for_a_sensor_unless_the_period_is_given(read):
+    text = "stamp,u_x,u_y\n" + "".join(f"{row / 10},{row % 3 - 1},{row % 2}\n" for row in range(300))
+    with pytest.raises(QualAgentError, match='give --time "stamp"'):
+        read(text)
+    assert read(text, period=0.1)[1] == ["stamp"]
+
+
 def test_what_is_given_takes_the_place_of_what_was_recorded(read):
     text = "x,gear,note,valve,interrupt\n0.5,2,first,0.3,\n,3,second,0.6,0\n0.7,2,third,0.4,1\n"
     motors, continuous, nominal, period, steps = read(
@@ -66,6 +78,10 @@ def test_what_is_given_takes_the_place_of_what_was_recorded(read):
         (CLEAN, {"motors": ["u_x=500"]}, "NAME=LOW:HIGH"),
         (CLEAN, {"motors": ["u_x=-1:1"]}, "from -400 to 350.5, which is outside -1 to 1"),
         (CLEAN, {"motors": ["höhe über"]}, "where it rests"),
+        (CLEAN.replace("0.1,", "50,").replace("0.2,", "100,"), {}, 'every 50 s.*--time "time=ms"'),
+        (CLEAN, {"time": "tme"}, 'no column "tme".*Did you mean "time"'),
+        (CLEAN, {"time": "time=msec"}, 'no unit of time.*"ms"'),
+        (CLEAN.upper(), {}, 'no column "u_x".*Did you mean "U_X"'),
         (CLEAN, {"period": 0}, "above 0"),
         (CLEAN, {"encoding": "cp1252"}, "not UTF-8"),
         ("Title\n" + CLEAN.replace("0.5,0", "high,0"), {}, 'line 4: "high" in column "höhe über" is not a number'),

@@ -14,9 +14,11 @@ def command(
 ) -> None:
     """Test the camera, the joints and the controller, and then each motor with a small move."""
     from qual_agent.config import load_config
+    from qual_agent.learner.qualitative.goals import parse_goal
     from qual_agent.ros.presence import needs_ros
 
-    load_config(config)
+    if (loaded := load_config(config)).keep:
+        parse_goal(loaded.keep, loaded.variables)
     with needs_ros():
         from qual_agent.ros.checkup import check_arm
 

@@ -45,6 +45,6 @@ def command(
             display.say(f"Stopped. The agent is in {folder / AGENT}" if (folder / AGENT).exists() else "Stopped.")
             sys.exit(SIGNAL_EXIT_BASE + ended_by)
         result = load_versioned(folder / RESULT, format_of(RESULT), VERSION, Result)
-        for line in summary(result, Agent.load(folder / AGENT).rules(), folder):
+        for line in summary(result, Agent.load(folder / AGENT), folder):
             display.say(line)
         display.say(f"See what it learned in {write_report(folder)}")

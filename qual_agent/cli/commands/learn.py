@@ -31,6 +31,9 @@ def command(
     ] = None,
     ignore: Annotated[list[str] | None, Option(metavar="NAME", help="With --from: something to leave out.")] = None,
     period: Annotated[float | None, Option(help="With --from: seconds a step.  [default: as recorded]")] = None,
+    time: Annotated[
+        str | None, Option(metavar="NAME[=UNIT]", help="With --from: a CSV file's clock.  [default: time=s]")
+    ] = None,
     namespace: Annotated[str | None, Option(help="With --from: which robot in the bag.")] = None,
 ) -> None:
     """Learn on the tray in MuJoCo, in a Gymnasium environment, or from a recording."""
@@ -40,17 +43,28 @@ def command(
         raise InputError("A saved agent keeps its profile. Give --resume or --profile, not both")
     if names and not gym:
         raise InputError("--names needs --gym")
-    if not recording and (motor or nominal or ignore or period is not None or namespace):
-        raise InputError("--motor, --nominal, --ignore, --period and --namespace need --from")
+    if not recording and (motor or nominal or ignore or period is not None or time or namespace):
+        raise InputError("--motor, --nominal, --ignore, --period, --time and --namespace need --from")
     if trials and (gym or recording):
         raise InputError("Trials are run on the tray alone. To score a saved agent there: qual-agent evaluate AGENT")
 
     from qual_agent.cli import sources
     from qual_agent.cli.learning import LearningRun
     from qual_agent.experiment.run_folder import claim_folder
+    from qual_agent.recordings.recording import Recording
 
     if recording:
-        source = sources.from_recording(recording, motor or [], nominal or [], ignore or [], period, namespace)
+        source = sources.from_recording(
+            Recording(
+                recording,
+                motors=motor or [],
+                nominal=nominal or [],
+                ignore=ignore or [],
+                period=period,
+                namespace=namespace,
+                time=time,
+            )
+        )
     elif gym:
         source = sources.from_gym(gym, seed, [name.strip() for name in names.split(",")] if names else [])
     else:

@@ -83,9 +83,10 @@ def _do_as_well_at_another_lag(old: list[Rule], new: list[Rule], inquiry: Inquir
         return False
     enough = inquiry.worth(_as_drafts(new, evidence)) / (1 + BETTER)
     worths = {chosen: inquiry.worth(_as_drafts(old, evidence))}
-    for evidence.lag in range(SOON + 1) if (1 + BETTER) * worths[chosen] < len(evidence.successes) else ():
+    for lag in range(SOON + 1) if (1 + BETTER) * worths[chosen] < len(evidence.successes) else ():
         yield
-        worths[evidence.lag] = inquiry.worth(_as_drafts(old, evidence))
+        evidence.lag = lag
+        worths[lag] = inquiry.worth(_as_drafts(old, evidence))
     best = max(worths, key=worths.__getitem__)
     evidence.lag = best if worths[best] >= enough else chosen
     return evidence.lag != chosen

@@ -12,7 +12,6 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Header
 
 from qual_agent.errors import FileError, InputError, QualAgentError, suggestion
-from qual_agent.learner.qualitative.variables import Variables
 from qual_agent.perception import Tracker
 from qual_agent.perception.arrays import Picture
 from qual_agent.ros.configured import declare_config
@@ -53,8 +52,7 @@ class VisualClassesNode(SelfStartingNode):
         if settings.block and not self.table.calibrated and settings.close_up < MIN_SIDE:
             raise InputError("The camera is not calibrated, so give close_up in pixels")
         self.file = (settings.classes or new_file("classes")).expanduser()
-        variables = Variables(config.motor.motors, config.perception.continuous, config.perception.nominal)
-        self.watcher = RuleWatcher(settings, variables, self._learner())
+        self.watcher = RuleWatcher(settings, config.variables, self._learner())
         self.get_logger().info(f"The classes are saved to {self.file}")
 
         self.frames: deque[Image | CompressedImage] = deque(maxlen=FRAMES_KEPT)
