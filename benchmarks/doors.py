@@ -106,7 +106,13 @@ def calls(scale: int) -> Costs:
     yield "Agent.rules", variables, each(agent.rules)
     yield "Agent.skills", variables, each(agent.skills)
     yield "Agent.save", variables, each(partial(agent.save, "agent.json"))
-    yield "Agent.load", variables, each(partial(Agent.load, "agent.json"))
+    # A search that was saved part-way is done again on loading, so the files are from moments all through a life.
+    learner, files = new(), [[f"{step}.json"] for step in range(0, STEPS, STEPS // 20)]
+    for step, (saw, did) in enumerate(seen):
+        learner.watch(saw, did)
+        if [f"{step}.json"] in files:
+            learner.save(f"{step}.json")
+    yield "Agent.load", variables, each(Agent.load, files)
 
     pictures, pixel = frames(scale), partial(toy_arm.pixel, width=WIDTHS[scale])
     study = partial(Tracker.from_example, pictures[0], pixel(toy_arm.MIDDLE), {"b": pixel(toy_arm.BLOCK)})
