@@ -36,9 +36,10 @@ def test_pictures_of_nothing_but_stripes_are_told_apart():
     random = np.random.default_rng(0)
     stripes = [np.repeat(random.uniform(80, 160, 48), 4).astype(np.uint8) for _ in range(6)]
     maze = small_maze(shape=(2, 3), pictures=[np.tile(each[:, None, None], (1, 192, 3)) for each in stripes])
-    learner = VisualLearner(4)
-    learner.fit(maze.wander(300, seed=0))
-    assert accuracy(learner, maze) >= 0.9
+    learners = [VisualLearner(4) for _ in range(3)]
+    for seed, learner in enumerate(learners):
+        learner.fit(maze.wander(300, seed))
+    assert np.mean([accuracy(learner, maze) for learner in learners]) >= 0.9
 
 
 def test_sequences_of_actions_alone_find_the_way_out():
