@@ -59,7 +59,7 @@ def load_config(path: PathLike | None) -> Config:
     if not path:
         return simulated_config()
     if (sections := read_config_file(path)).keys() <= {"motor", "keep"}:
-        raise FileError(f"{path} has no `perception:` section. `qual-agent setup --arm {path}` adds one to a copy")
+        raise FileError(f"{path} has no `perception:` section. `qual-agent setup CAMERA --arm {path}` writes one")
     return validated(Config, sections, path)
 
 

@@ -33,6 +33,14 @@ def test_a_file_of_format_version_1_opens_and_still_pushes(tmp_path):
     assert score(Agent.load(tmp_path / "agent.json"), PushingWorld(Physics()), 10, seed=0) >= 0.9
 
 
+def test_it_goes_on_learning_from_a_file_whose_review_took_more_slices_than_it_now_does(edited):
+    def lengthen(file):
+        premises = {key: file[key] for key in ("landmarks", "rules", "policy_rules", "policies", "senses")}
+        file["learning"].update(premises=premises, progress={"turn": 1, "due": 4_001, "steps": 1_500})
+
+    assert train(PushingWorld(Physics()), 5, 0, edited(lengthen)).steps == 4_005
+
+
 def test_a_file_that_an_editor_saved_with_a_byte_order_mark_and_windows_line_ends_opens(pusher, saved_pusher, tmp_path):
     (tmp_path / "é x.json").write_bytes(saved_pusher.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert Agent.load(tmp_path / "é x.json").rules() == pusher.rules()

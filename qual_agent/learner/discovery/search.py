@@ -84,8 +84,11 @@ class Search:
         """Take up a review that was saved part-way, by doing its slices again."""
         self._begin(premises, self.progress.steps - 1)
         assert self._review is not None
-        for _ in range(self.progress.steps * self.progress.slices_a_step):
-            next(self._review, None)
+        try:
+            for _ in range(self.progress.steps * self.progress.slices_a_step):
+                next(self._review)
+        except StopIteration:  # The file was edited, or is from a version whose reviews took longer.
+            self._review, self.premises, self.progress.steps = None, None, 0
 
     def _begin(self, premises: Knowledge, steps_ago: int) -> None:
         # The newest rows are left out, since a gap in them may yet be bridged.
