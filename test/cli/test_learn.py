@@ -11,6 +11,7 @@ import pytest
 
 from qual_agent import Agent
 from qual_agent.config import simulated_config
+from qual_agent.report.glossary import Glossary
 
 pytestmark = pytest.mark.needs("mujoco")
 PROGRAM = sys.executable, "-m", "qual_agent.cli"
@@ -38,7 +39,7 @@ def test_learn_masters_the_task_and_says_so(learned):
     assert (result["steps"], agent.steps, result["trials"], result["world"]) == (4000, 4000, 20, "mujoco")
     assert min(result["hard"], result["uniform"]) >= 0.9
     assert f"Hard trials won: {result['hard']:.1%}" in output
-    assert str(agent.rules()[0]) in output
+    assert Glossary.of(agent.setup).sentence(agent.rules()[0]) in output
     assert agent.setup == simulated_config().setup()
     assert "\x1b" not in output
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from qual_agent import Agent
+from qual_agent.report.glossary import Glossary
 
 DEMO = (sys.executable, "-m", "qual_agent.cli", "demo")
 LONG_SECONDS = 550
@@ -25,7 +26,8 @@ def test_the_arm_teaches_itself_to_hit_the_block_through_the_camera(ros, tmp_pat
     assert (result["world"], result["steps"], result["trials"]) == ("gazebo", 4000, 10)
     assert result["hard"] >= 0.8
     assert "Hard trials won" in demo.output
-    assert str(Agent.load(tmp_path / "run" / "agent.json").rules()[0]) in demo.output
+    agent = Agent.load(tmp_path / "run" / "agent.json")
+    assert Glossary.of(agent.setup).sentence(agent.rules()[0]) in demo.output
     assert (tmp_path / "run" / "discoveries.jsonl").read_text()
     curve = list(csv.DictReader((tmp_path / "run" / "curve.csv").read_text().splitlines()))
     assert [int(point["step"]) for point in curve] == list(range(0, 4001, 500))
