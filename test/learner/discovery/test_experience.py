@@ -19,7 +19,7 @@ LAMP = "lamp is true"
 @pytest.fixture(scope="module")
 def gated_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("gated") / "agent.json"
-    train(GatedPanel(seed=1), 8_000, seed=1).save(path)
+    train(GatedPanel(seed=2), 8_000, seed=2).save(path)
     return path
 
 
@@ -42,7 +42,7 @@ def test_a_policy_gets_a_context_that_no_other_rule_has(gated):
     assert str(policy).startswith("steering x0 reaches the place where m1 makes lamp true, ")
     assert str(policy).endswith(" times, when gate is true")
     assert policy.reliability > 0.9 > 0.2 > policy.elsewhere.rate
-    assert [rule for rule in rules if "gate" in rule.context and "lamp" in str(rule.effect)] == [policy]
+    assert [rule for rule in rules if "gate" in rule.context and "gate" not in str(rule.effect)] == [policy]
 
 
 def test_backchaining_brings_a_policys_context_about_first(gated, pursue):
