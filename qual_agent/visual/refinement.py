@@ -85,7 +85,7 @@ def _part_look_alikes(search: Search) -> bool:
         splits = [split for split in splits if seeds[split.feature]]
         # The ways in say which pictures to compare, where a place is seldom seen or no one feature marks it.
         for way in np.unique(entered[groups == group]):
-            splits += [split for split in search.grow(group, entered == way) if not search.spent[split.feature]]
+            splits += [split for split in search.grow(group, entered == way) if search.usable()[split.feature]]
         odds = [odds_of_two_places(search.experience, groups, split.members, group) for split in splits]
         if max(odds, default=0) > CLEAR_ODDS:
             search.apply(splits[np.argmax(odds)])

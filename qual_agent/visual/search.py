@@ -94,8 +94,11 @@ class Search:
     def seeds(self, group: int) -> Mask:
         """The features that a split of this group may grow from."""
         sightings = self.experience.presence.T @ (self.sorting.groups == group).astype(float)
-        has_room = len(self.classifier.groups) < MOST_GROUPS
-        return np.asarray((sightings >= MIN_SEED_SIGHTINGS) & ~self.spent & has_room)
+        return np.asarray((sightings >= MIN_SEED_SIGHTINGS) & self.usable())
+
+    def usable(self) -> Mask:
+        """The features that may still start a split: none, once there are as many groups as there may be."""
+        return ~self.spent & (len(self.classifier.groups) < MOST_GROUPS)
 
     def grow_from(self, group: int, feature: int) -> list[Split]:
         """The stages of growth from the pictures that show one feature."""
